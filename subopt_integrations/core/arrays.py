@@ -1,0 +1,71 @@
+"""Array types, and the checks that turn users' numbers into them."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+TINY = 1e-30
+
+
+def numbers(values: ArrayLike, name: str, dtype: type = np.float64) -> Floats:
+    try:
+        return np.asarray(values, dtype=dtype)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold only numbers, in rows of one width: {error}") from None
+
+
+def unit_rows(vectors: ArrayLike, name: str = "vectors", width: int | None = None) -> Floats:
+    """A float32 copy of a matrix with each row scaled to length 1. Zero rows stay zero."""
+    matrix = numbers(vectors, name, np.float32)
+    if matrix.shape == (0,):
+        matrix = matrix.reshape(0, width or 0)
+    if matrix.ndim != 2 or (len(matrix) and not matrix.shape[1]):
+        raise ValueError(f"{name} must be a matrix with a vector in each row, got shape {matrix.shape}")
+    if width is not None and matrix.shape[1] != width:
+        raise ValueError(f"{name} must have width {width} like the other vectors, got {matrix.shape[1]}")
+    squares = np.einsum("ij,ij->i", matrix, matrix)
+    if not np.isfinite(squares).all():
+        row = int(np.isfinite(squares).argmin())
+        raise ValueError(f"{name}[{row}] holds NaN, infinity or a value too large to square")
+    scaled: Floats = matrix * (1 / np.sqrt(np.maximum(squares, TINY)))[:, None]
+    return scaled
+
+
+def one_each(values: ArrayLike, name: str, count: int) -> Floats:
+    """One finite number for each of `count` items."""
+    array = numbers(values, name)
+    if array.shape != (count,):
+        raise ValueError(f"{name} must hold one number per item: expected ({count},), got {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name}[{int(np.isfinite(array).argmin())}] is NaN or infinite")
+    return array
+
+
+def check_count(value: object, name: str, least: int = 1) -> None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or value < least):
+        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
+
+
+def check_share(value: object, name: str) -> None:
+    if value is not None and (
+        isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < 1
+    ):
+        raise ValueError(f"{name} must be None or a number in [0, 1), got {value!r}")
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise ValueError(f"{size:,} {what} is over the limit of {limit:,} for one call; split the input")
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the last axis."""
+    weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

@@ -1,0 +1,181 @@
+"""A transformer on onnxruntime: no key, no torch, and no network after the first download."""
+
+import json
+import os
+import re
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, check_count, unit_rows
+from ..extras import require
+from .base import Embedder, Encoding, Request, Tokens, pool_tokens
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+
+# tokenizers 1.0 gives no offsets, so text is tokenised in pieces whose spans we know.
+PIECE = re.compile(r"[^\s。，、；：！？]{1,64}[。，、；：！？]?|\S")
+# English vocabularies hold a few hundred tokens of other scripts; multilingual ones hold thousands.
+TOKENS_TO_READ_A_SCRIPT = 600
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class LocalEmbedder(Embedder):
+    """A sentence-embedding model run in this process. It loads on first use, once per process."""
+
+    model: str | os.PathLike[str] = DEFAULT_MODEL
+    """A Hugging Face name or a folder, holding `tokenizer.json` and `onnx/model.onnx` (or `model.onnx`)."""
+    _: KW_ONLY
+    revision: str | None = None
+    window: int = 256
+    """Tokens per pass. Longer texts are read in several passes, never cut."""
+    pooling: Literal["mean", "cls"] = "mean"
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    threads: int | None = None
+    """Passes run at once; by default one per core, up to 8."""
+
+    late_chunking = token_vectors = detail_is_free = True
+
+    def __post_init__(self) -> None:
+        require("local", "onnxruntime", "tokenizers", "huggingface_hub", purpose="The local model")
+        check_count(self.window, "window", least=32)
+        check_count(self.threads, "threads")
+        if self.pooling not in ("mean", "cls"):
+            raise ValueError(f"pooling must be 'mean' or 'cls', got {self.pooling!r}")
+
+    def encode(self, requests: Sequence[Request]) -> list[Encoding]:
+        if not requests:
+            return []
+        model = self._model()
+        inputs = [self._tokenise(model, request) for request in requests]
+        states = iter(model.run_all([ids for windows, _, _ in inputs for ids in windows], self.threads))
+        return [
+            self._encoding(request, [next(states) for _ in windows], spans, own)
+            for request, (windows, spans, own) in zip(requests, inputs, strict=True)
+        ]
+
+    def reads(self, text: str) -> bool:
+        if text.isascii():
+            return True
+        letters = [(_script(char), count) for char, count in Counter(text).items() if char.isalpha()]
+        unread = sum(count for script, count in letters if script not in self._model().scripts)
+        return unread <= 0.25 * sum(count for _, count in letters)
+
+    def _model(self) -> "_Model":
+        with _loading:
+            return _load(os.fspath(self.model), self.revision)
+
+    def _tokenise(self, model: "_Model", request: Request) -> tuple[list[list[int]], Ints, slice]:
+        """Windows of token ids, the span of each of the text's tokens, and where those sit in a window."""
+        text = request.text
+        pieces = [match.span() for match in PIECE.finditer(text)]
+        ids = [model.ids(text[a - (text[a - 1 : a] == " ") : b]) for a, b in pieces]
+        spans = np.repeat(np.array(pieces, np.int32).reshape(-1, 2), [len(i) for i in ids], axis=0)
+        prefix = self.query_prefix if request.task == "query" else self.passage_prefix
+        head = [*model.opening, *model.ids(prefix.rstrip())]
+        flat = list(chain.from_iterable(ids))
+        count = -(-len(flat) // (self.window - len(head) - len(model.closing))) or 1
+        cuts = [len(flat) * i // count for i in range(count + 1)]
+        windows = [[*head, *flat[cuts[i] : cuts[i + 1]], *model.closing] for i in range(count)]
+        return windows, spans, slice(len(head), -len(model.closing) or None)
+
+    def _encoding(self, request: Request, states: list[Floats], spans: Ints, own: slice) -> Encoding:
+        pooled = sum(state[0] if self.pooling == "cls" else state.sum(axis=0) for state in states)
+        vector = unit_rows([pooled])[0]
+        if not (request.parts or request.tokens):
+            return Encoding(vector)
+        vectors = np.concatenate([state[own] for state in states])
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        vectors /= lengths[:, None]
+        tokens = Tokens(vectors, spans, lengths)
+        parts = pool_tokens(tokens, request.parts) if request.parts else None
+        return Encoding(vector, parts, tokens if request.tokens else None)
+
+
+class _Model:
+    """A loaded tokenizer and network. Safe to share between threads."""
+
+    def __init__(self, tokenizer_file: Path, network_file: Path) -> None:
+        import onnxruntime
+        import tokenizers
+
+        spec = json.loads(tokenizer_file.read_bytes())
+        # Without added tokens, "[SEP]" in a user's text stays text.
+        spec.update(truncation=None, padding=None, added_tokens=[])
+        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(spec))
+        self.tokenizer: Any = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        self.ids = lru_cache(maxsize=1 << 15)(self._ids)
+        framed, bare = self.tokenizer.encode("a").ids, self.ids("a")
+        at = framed.index(bare[0])
+        self.opening, self.closing = framed[:at], framed[at + len(bare) :]
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(network_file, options, providers=["CPUExecutionProvider"])
+        self.inputs = [node.name for node in self.session.get_inputs()]
+
+    def _ids(self, piece: str) -> tuple[int, ...]:
+        return tuple(self.tokenizer.encode(piece, add_special_tokens=False).ids)
+
+    def run(self, ids: list[int]) -> Floats:
+        row = np.array([ids], np.int64)
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        states: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0][0]
+        return states
+
+    def run_all(self, windows: list[list[int]], threads: int | None) -> list[Floats]:
+        """One window per core beats padded batches, and a vector never depends on its batch mates."""
+        workers = min(threads or min(os.cpu_count() or 1, 8), len(windows))
+        if workers == 1:
+            return [self.run(ids) for ids in windows]
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(self.run, windows))
+
+    @cached_property
+    def scripts(self) -> set[str]:
+        counts = Counter(_script(token[-1]) for token in self.tokenizer.get_vocab() if token[-1].isalpha())
+        known = {script for script, count in counts.items() if count >= TOKENS_TO_READ_A_SCRIPT}
+        return known | {"HIRAGANA", "KATAKANA"} if "CJK" in known else known
+
+
+@lru_cache(maxsize=1 << 14)
+def _script(letter: str) -> str:
+    return re.split("[ -]", unicodedata.name(unicodedata.normalize("NFKC", letter)[0], ""))[0]
+
+
+@lru_cache(maxsize=4)
+def _load(model: str, revision: str | None) -> _Model:
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        revision = revision or (DEFAULT_REVISION if model == DEFAULT_MODEL else None)
+        return _Model(*(_download(model, name, revision) for name in ("tokenizer.json", "onnx/model.onnx")))
+    networks = [path for path in (folder / "onnx/model.onnx", folder / "model.onnx") if path.is_file()]
+    if not networks or not (folder / "tokenizer.json").is_file():
+        raise FileNotFoundError(f"{folder} must hold tokenizer.json and onnx/model.onnx (or model.onnx)")
+    return _Model(folder / "tokenizer.json", networks[0])
+
+
+def _download(model: str, name: str, revision: str | None) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, name, revision=revision)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision))
+    except Exception as error:
+        raise OSError(
+            f"{model!r} is not a folder, and its {name} could not be fetched from Hugging Face ({error}). "
+            "Check the name and the network, pass LocalEmbedder a folder, or use embeddings='lexical'."
+        ) from error

@@ -1,0 +1,1 @@
+"""Turns texts into a set function, and picks back into texts. Knows no framework."""
