@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import groupby, product
 
 from .base import Span
 
@@ -62,47 +62,53 @@ def _spellings(tokens: Sequence[str]) -> Iterator[list[bytes]]:
 
 
 def _match(tokens: list[bytes], data: bytes) -> dict[int, Span] | None:
-    """Each token's range in `data`. Matches from the end, so that any prefix is simply left over."""
+    """Each token's range in `data`. Matches from the end, so that any prefix is simply left over.
+
+    A run of lost marks stands for an unknown number of characters, so the search may have to step back.
+    """
+    steps = list(_steps_backwards(tokens))
+    came_from: dict[tuple[int, int], int] = {}  # (steps taken, bytes left) -> bytes left a step before
+    pending = [(0, len(data))]
+    while pending and pending[-1][1]:
+        taken, end = pending.pop()
+        for start in _starts(data, end, *steps[taken]) if taken < len(steps) else ():
+            if (taken + 1, start) not in came_from:
+                came_from[taken + 1, start] = end
+                pending.append((taken + 1, start))
+    if not pending:
+        return None
     found: dict[int, Span] = {}
-    lost: list[int] = []  # tokens waiting for the extent of the characters that they lost
-    at = len(data)
+    start = 0
+    for taken in range(pending[-1][0], 0, -1):
+        end = came_from[taken, start]
+        for index in steps[taken - 1][1]:
+            found[index] = found.get(index, (start, end))[0], end
+        start = end
+    return found
 
-    def claim(index: int, start: int, end: int) -> None:
-        found[index] = start, found.get(index, (start, end))[1]
 
-    for index, part in _parts_backwards(tokens):
-        if part == LOST:
-            lost.append(index)
-            continue
+def _steps_backwards(tokens: list[bytes]) -> Iterator[tuple[bytes, list[int]]]:
+    """Each stretch of a token with the token's index, and each run of lost marks with an index a mark."""
+    parts = [
+        (part, index)
+        for index, token in enumerate(tokens)
+        for part in re.split(b"(" + LOST + b")", b"".join(token.split()))
+        if part
+    ]
+    for lost, run in groupby(reversed(parts), key=lambda item: item[0] == LOST):
         if lost:
-            end, at = at, _start_of_lost(data, at, part)
-            if at == end:
-                return None
-            while lost:
-                claim(lost.pop(), at, end)
-        if not at:
-            break
-        if not data.endswith(part[-at:], 0, at):
-            return None
-        end, at = at, max(at - len(part), 0)
-        claim(index, at, end)
-        if not at:
-            break
-    return None if at else found
+            yield LOST, [index for _, index in run]
+        else:
+            yield from ((part, [index]) for part, index in run)
 
 
-def _parts_backwards(tokens: list[bytes]) -> Iterator[tuple[int, bytes]]:
-    for index in reversed(range(len(tokens))):
-        parts = re.split(b"(" + LOST + b")", b"".join(tokens[index].split()))
-        yield from ((index, part) for part in reversed(parts) if part)
-    yield -1, b" "  # matches nothing, but settles characters lost at the very start
-
-
-def _start_of_lost(data: bytes, end: int, before: bytes) -> int:
-    """Lost characters are never ASCII, and reach back to the part `before` them."""
-    start = end
-    while start and data[start - 1] >= 128:
-        start -= 1
-        if data.endswith(before, 0, start):
-            break
-    return start
+def _starts(data: bytes, end: int, part: bytes, indices: list[int]) -> list[int]:
+    """Where a step that ends at `end` may start, nearest last. Lost characters are never ASCII."""
+    if part != LOST:
+        return [max(end - len(part), 0)] if data.endswith(part[-end:], 0, end) else []
+    starts: list[int] = []
+    while end and data[end - 1] >= 0x80 and len(starts) < len(indices):
+        end -= 1
+        if data[end] >= 0xC0:  # the first byte of a character
+            starts.append(end)
+    return starts[::-1]

@@ -86,7 +86,7 @@ class Transport:
             return parse(response.json())
         except (ValueError, TypeError, LookupError, OverflowError) as error:
             fault = _quote(f"{type(error).__name__}: {error}", key)
-        raise EmbeddingError(f"{self.url} sent an unusable reply ({fault}). Check base_url and the model.")
+        raise EmbeddingError(f"{self.url} sent an unusable reply ({fault}). {ADVICE[404]}")
 
     def _connect(self) -> None:
         if self._loop is (loop := asyncio.get_running_loop()):

@@ -83,6 +83,7 @@ def test_tokens_decoded_one_by_one_cover_the_text_in_order(case):
         (["Query", ":", " Query", ":"], "Query:", ["Query", ":"]),
         (["end", "</s>", "</s>"], "end</s>", ["end", "</s>"]),
         (["a", " \ufffd", "\ufffd", "b"], "a 🦉b", ["a", "🦉", "🦉", "b"]),
+        (["。\ufffd", "\ufffd\ufffd\ufffd", "\ufffd\ufffd"], "。。。", ["。。。", "。。", "。。"]),
         (["caf", "é"], "cafe\u0301", ["caf", "e\u0301"]),
         (["한"], unicodedata.normalize("NFD", "한"), [unicodedata.normalize("NFD", "한")]),
     ],

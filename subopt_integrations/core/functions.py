@@ -1,0 +1,117 @@
+"""The set functions that objectives are built from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .greedy import SetFunction
+from .similarity import Rows, nearest
+
+BLOCK = 1 << 17  # cells worked on at once: they stay in the processor's cache
+CALL = 1 << 14  # cells that take about as long as numpy's overhead for a refresh
+
+
+class Coverage(SetFunction):
+    """Facility location: f(S) = Σ_c weights[c] · max_{j∈S} matrix[j, c], where each c is a "row" to cover."""
+
+    noise = 1e-7
+
+    def __init__(self, matrix: Floats, weights: Floats, seen: Floats | None = None) -> None:
+        """`seen` is how well each row is covered before any pick."""
+        self.matrix, self.size = matrix, len(matrix)
+        self.weights = weights.astype(np.float32)
+        self.seen = np.zeros_like(self.weights) if seen is None else seen.astype(np.float32)
+        self.step = max(BLOCK // max(len(weights), 1), 1)
+        self.batch = max(CALL // max(len(weights), 1), 8)
+        self.held = 0.0 if seen is None else float(self.seen @ weights)
+        self.total = float(np.maximum(self._best(), self.seen) @ weights)
+
+    def reset(self) -> None:
+        self.cover = self.seen.copy()
+
+    def gains(self, items: Ints) -> Floats:
+        if len(items) > self.step:
+            return np.concatenate([self.gains(block) for block in self._blocks(items)])
+        offer = self._offer(items)
+        np.maximum(offer, self.cover, out=offer)
+        offer -= self.cover
+        return offer @ self.weights
+
+    def add(self, item: int) -> None:
+        np.maximum(self.cover, self.matrix[item], out=self.cover)
+
+    def _offer(self, items: Ints) -> Floats:
+        """A new array: how well each of these items covers each row."""
+        return self.matrix.take(items, axis=0)
+
+    def _best(self) -> Floats:
+        best: Floats = self.matrix.max(axis=0, initial=0)
+        return best
+
+    def _blocks(self, items: Ints) -> Iterator[Ints]:
+        return (items[at : at + self.step] for at in range(0, len(items), self.step))
+
+
+class FacilityLocation(Coverage):
+    """Σ_i max_{j∈S} s_ij. Cover starts at 0, which clips the cosines."""
+
+    has_baseline = True
+
+    def __init__(self, vectors: Floats, rows: Rows, seen: Floats) -> None:
+        cover = nearest(rows.vectors, seen)[1].clip(0) if len(seen) else None
+        super().__init__(vectors @ rows.vectors.T, rows.weights, cover)
+        self.exact = rows.cluster is None
+
+
+class SetCover(SetFunction):
+    """The weight of the rows that at least one pick holds. Item `holders[i]` holds row `rows[i]`."""
+
+    def __init__(self, size: int, holders: Ints, rows: Ints, weights: Floats, seen: Ints) -> None:
+        """The pairs are distinct and sorted by holder. `seen` rows are held from the start."""
+        self.size = self.batch = size
+        self.holders, self.rows = holders, rows
+        self.starts = np.searchsorted(holders, np.arange(size + 1))
+        self.unseen = weights.copy()
+        self.unseen[seen] = 0
+        self.held = float(weights.sum() - self.unseen.sum())
+        self.total = self.held + float(self.unseen @ (np.bincount(rows, minlength=len(weights)) > 0))
+
+    def reset(self) -> None:
+        self.open = self.unseen.copy()
+        self.current: Floats | None = None
+
+    def gains(self, items: Ints) -> Floats:
+        if self.current is None:
+            self.current = np.bincount(self.holders, self.open[self.rows], self.size).astype(float, copy=False)
+        return self.current[items]
+
+    def add(self, item: int) -> None:
+        self.open[self.rows[self.starts[item] : self.starts[item + 1]]] = 0
+        self.current = None
+
+
+class Sum(SetFunction):
+    """Several functions of the same items, with the pairs of items that saturation may not part."""
+
+    def __init__(self, parts: Sequence[SetFunction], twins: dict[int | None, list[int]]) -> None:
+        self.parts, self._twins = parts, twins
+        self.size = parts[0].size
+        self.batch = min(part.batch for part in parts)
+        self.total = sum(part.total for part in parts)
+        self.held = sum(part.held for part in parts)
+        self.exact = all(part.exact for part in parts)
+
+    def reset(self) -> None:
+        for part in self.parts:
+            part.reset()
+
+    def gains(self, items: Ints) -> Floats:
+        return sum((part.gains(items) for part in self.parts[1:]), self.parts[0].gains(items))
+
+    def add(self, item: int) -> None:
+        for part in self.parts:
+            part.add(item)
+
+    def twins(self, item: int | None) -> Iterable[int]:
+        return self._twins.get(item, ())

@@ -1,0 +1,114 @@
+"""Objectives on vectors: the published ones by name, our default, and a user's own."""
+
+from collections.abc import Callable
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, Ints, one_each
+from .default import default_objective
+from .functions import Coverage, FacilityLocation, SetCover
+from .greedy import SetFunction
+from .similarity import Candidates, nearest, rows_for
+
+
+class Objective(Protocol):
+    """A monotone submodular function. Pass anything that builds one from `Candidates`, such as its class."""
+
+    def gains(self, items: Ints) -> ArrayLike:
+        """What each of these items would add to those picked so far. It must never grow."""
+
+    def add(self, item: int) -> None:
+        """Note a pick."""
+
+
+Name = Literal["default", "facility_location", "saturated_coverage", "relevance"]
+ObjectiveOption = Name | Callable[[Candidates], Objective]
+
+
+def check_objective(objective: object) -> None:
+    if not callable(objective) and objective not in get_args(Name):
+        raise ValueError(
+            f"objective must be one of {', '.join(map(repr, get_args(Name)))}, "
+            f"or a class or function that takes Candidates; got {objective!r}"
+        )
+
+
+def build(objective: ObjectiveOption, pool: Candidates) -> SetFunction:
+    if callable(objective):
+        return _Custom(objective, pool)
+    if objective == "default":
+        return default_objective(pool)
+    if pool.relevance is None:
+        if objective != "facility_location":
+            raise ValueError(f"objective={objective!r} needs a query or scores")
+        return FacilityLocation(pool.vectors, rows_for(pool.vectors), pool.seen)
+    if objective == "relevance":
+        return _relevance(pool, pool.relevance)
+    return _QueryCoverage(pool, pool.relevance, saturated=objective == "saturated_coverage")
+
+
+class _QueryCoverage(Coverage):
+    """Σ_q Σ_i max_{j∈S} r_qj·s_ij or, saturated, Σ_q Σ_i min(r_qi, max_{j∈S} s_ij).
+
+    There is a row for each query and item. Offers are made on demand, so memory does not grow as Q·n².
+    """
+
+    has_baseline = True
+
+    def __init__(self, pool: Candidates, relevance: Floats, saturated: bool) -> None:
+        rows = rows_for(pool.vectors)
+        self.relevance = relevance.T
+        self.caps = rows.mean(relevance) if saturated else None
+        seen = np.zeros((len(relevance), len(rows.weights)), np.float32)
+        strengths = np.ones((len(pool.seen), 1)) if pool.seen_relevance is None else pool.seen_relevance.T
+        for vector, strength in zip(pool.seen, strengths, strict=True):
+            np.maximum(seen, self._combine((rows.vectors @ vector)[None], strength[None])[0], out=seen)
+        super().__init__(pool.vectors @ rows.vectors.T, np.tile(rows.weights, len(relevance)), seen.ravel())
+        self.exact = rows.cluster is None
+
+    def add(self, item: int) -> None:
+        np.maximum(self.cover, self._offer(np.array([item]))[0], out=self.cover)
+
+    def _combine(self, similarity: Floats, relevance: Floats) -> Floats:
+        if self.caps is None:
+            return similarity[:, None, :] * relevance[:, :, None]
+        return np.minimum(similarity[:, None, :], self.caps)
+
+    def _offer(self, items: Ints) -> Floats:
+        return self._combine(self.matrix[items], self.relevance[items]).reshape(len(items), len(self.weights))
+
+    def _best(self) -> Floats:
+        best = np.zeros_like(self.weights)
+        for block in self._blocks(np.arange(self.size)):
+            np.maximum(best, self._offer(block).max(axis=0), out=best)
+        return best
+
+
+def _relevance(pool: Candidates, relevance: Floats) -> SetFunction:
+    """Σ_q Σ_{j∈S} r_qj."""
+    items = np.arange(len(pool.vectors))
+    seen = np.flatnonzero(nearest(pool.vectors, pool.seen)[1] > 0.9999)
+    return SetCover(len(items), items, items, relevance.sum(axis=0, dtype=np.float64), seen)
+
+
+class _Custom(SetFunction):
+    """A user's objective, built anew for each run, with its gains checked."""
+
+    def __init__(self, factory: Callable[[Candidates], Objective], pool: Candidates) -> None:
+        self.factory, self.pool, self.size = factory, pool, len(pool.vectors)
+        self.reset()
+        self.total = 0.0
+        for item in range(self.size):
+            self.total += float(self.gains(np.array([item]))[0])
+            self.add(item)
+
+    def reset(self) -> None:
+        self.objective = self.factory(self.pool)
+
+    def gains(self, items: Ints) -> Floats:
+        return one_each(self.objective.gains(items), "the objective's gains", len(items)).clip(0)
+
+    def add(self, item: int) -> None:
+        self.objective.add(item)

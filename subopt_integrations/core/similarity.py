@@ -1,0 +1,93 @@
+"""Similarities in bounded memory, and on a scale that no model's range of cosines moves."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import TINY, Floats, Ints
+
+MOST_ITEMS = 500_000
+MOST_QUERIES = 1_000
+MOST_CELLS = 100_000_000  # 400 MB: every pair of 10,000 items
+FEWEST_ROWS = 512
+HIGHEST_FLOOR = 0.85
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What an objective is given. All vectors have length 1, or 0."""
+
+    vectors: Floats
+    """A row for each item, for similarity."""
+    relevance: Floats | None
+    """A row for each query and a column for each item, at least 0. None when there is no query."""
+    seen: Floats
+    """The vectors of what the model has already read."""
+    seen_relevance: Floats | None = None
+    one_space: bool = True
+    """Whether `relevance` holds cosines of these very vectors."""
+
+
+class Rows(NamedTuple):
+    """What is to be covered: the items themselves or, in a large pool, the means of clusters of them."""
+
+    vectors: Floats
+    weights: Floats
+    cluster: Ints | None = None
+    """Each item's row, when rows are clusters."""
+
+    def mean(self, values: Floats) -> Floats:
+        """Per-item values (one series in each line), averaged over each row's items."""
+        if self.cluster is None:
+            return values
+        sizes = np.maximum(np.bincount(self.cluster, minlength=len(self.weights)), 1)
+        return np.array([np.bincount(self.cluster, line, len(sizes)) / sizes for line in values], np.float32)
+
+
+def rows_for(vectors: Floats, weights: Floats | None = None, items: int | None = None) -> Rows:
+    """As many rows as `items` items can be compared with. Clusters form around a seeded sample.
+
+    A cosine is linear in the row, so a cluster's mean stands for it far better than one member does.
+    """
+    weights = np.ones(len(vectors), np.float32) if weights is None else weights
+    room = max(MOST_CELLS // (items or len(vectors) or 1), FEWEST_ROWS)
+    if len(vectors) <= room:
+        return Rows(vectors, weights)
+    centres = vectors[np.random.default_rng(0).choice(len(vectors), room, replace=False)]
+    cluster, _ = nearest(vectors, centres)
+    mass = np.bincount(cluster, weights, room)
+    shares = (weights / np.maximum(mass, TINY)[cluster]).astype(np.float32)
+    members = np.split(cluster.argsort(kind="stable"), np.bincount(cluster, minlength=room).cumsum()[:-1])
+    return Rows(np.array([shares[group] @ vectors[group] for group in members]), mass, cluster)
+
+
+def nearest(vectors: Floats, others: Floats) -> tuple[Ints, Floats]:
+    """For each vector, the most similar of the others and its cosine."""
+    which, cosines = np.zeros(len(vectors), np.intp), np.zeros(len(vectors), np.float32)
+    if len(others):
+        step = max((1 << 22) // len(others), 1)
+        for at in range(0, len(vectors), step):
+            block = vectors[at : at + step] @ others.T
+            which[at : at + step], cosines[at : at + step] = block.argmax(axis=1), block.max(axis=1)
+    return which, cosines
+
+
+def floor_of(*cosines: Floats) -> float:
+    """The cosine that means "unrelated": near 0 for most models, but 0.7 or more for some, such as e5.
+
+    It is the pool's lowest cosine, unless that is low enough to show a model of the first kind.
+    """
+    lowest = min(float(values.min(initial=1)) for values in cosines)
+    if lowest == 0:  # a zero vector says nothing about the model
+        lowest = min(float(values.min(initial=1, where=values != 0)) for values in cosines)
+        lowest *= lowest < 0.99
+    return min(lowest, HIGHEST_FLOOR) * min(max((lowest - 0.3) / 0.25, 0), 1)
+
+
+def ramp(cosines: Floats, start: float, end: float, floor: float = 0.0) -> Floats:
+    """In place: 0 up to `start` and 1 from `end`, both measured on the scale from `floor` to 1."""
+    start, end = floor + start * (1 - floor), floor + end * (1 - floor)
+    cosines -= start
+    cosines *= 1 / (end - start)
+    return cosines.clip(0, 1, out=cosines)

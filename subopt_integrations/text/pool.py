@@ -1,0 +1,112 @@
+"""The sentences of all the passages in one call, indexed by term."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Ints
+from . import terms
+from .passages import Passage
+from .terms import CAPITAL, FLAG_BITS, STOP
+
+
+class Postings(NamedTuple):
+    """Distinct (holder, term) pairs, sorted by holder."""
+
+    holders: Ints
+    terms: Ints
+    size: int
+
+    @classmethod
+    def of(cls, holders: Ints, terms: Ints, size: int, vocabulary: int) -> "Postings":
+        return cls(*np.divmod(distinct(holders * vocabulary + terms), max(vocabulary, 1)), size)
+
+    def total(self, values: Floats | Flags) -> Floats:
+        """For each holder, the sum of a value over its terms."""
+        return np.bincount(self.holders, values[self.terms], self.size).astype(float, copy=False)
+
+    def table(self, columns: Ints, width: int) -> Flags:
+        """Which holder has which term, for the terms that have a column (the rest have -1)."""
+        table = np.zeros((self.size, width + 1), bool)
+        table[self.holders, columns[self.terms]] = True
+        return table[:, :-1]
+
+
+class Pool:
+    """The candidate passages come first, then those already seen. So do their sentences."""
+
+    def __init__(self, passages: Sequence[Passage], candidates: int, titles: Sequence[bytes]) -> None:
+        self.passages, self.candidates = passages, candidates
+        counts = [len(passage.sentences) for passage in passages]
+        self.starts = np.cumsum([0, *counts])
+        self.owner = np.repeat(np.arange(len(passages)), counts)
+        self.size = int(self.starts[candidates])
+        """The number of candidate sentences."""
+        self.codes = list(chain.from_iterable(passage.sentences for passage in passages))
+
+        # A sentence's heading is the one above it in the text, or else its passage's title.
+        headings: dict[bytes, int] = {b"": 0}
+        self.heading = np.array(
+            [
+                headings.setdefault(passage.leads[leads[0]] if leads else title, len(headings))
+                for passage, title in zip(passages, titles, strict=True)
+                for leads in passage.layout.leads_of
+            ],
+            np.intp,
+        )
+        self.heading_codes = list(headings)
+
+        segments = [*self.codes, *headings]
+        words = terms.decode(b"".join(segments))
+        lengths = np.array(list(map(len, segments))) // 8
+        self.lengths = lengths[: len(self.codes)]
+        holder = np.repeat(np.arange(len(segments)), lengths)
+        self.vocabulary, term = np.unique(words >> FLAG_BITS, return_inverse=True)
+        width, body = len(self.vocabulary), int(self.lengths.sum())
+        self.word_sentence, self.word_term, self.word_flags = holder[:body], term[:body], words[:body] & 255
+        self.sentences = Postings.of(holder[:body], term[:body], len(self.codes), width)
+        self.headings = Postings.of(holder[body:] - len(self.codes), term[body:], len(headings), width)
+
+        self.flags = np.zeros(width, np.int64)
+        self.flags[term] = words & (255 ^ CAPITAL)
+        self.is_name = self._names(width)
+        self.rarity = self._rarity(width)
+
+    def find(self, words: Ints) -> Ints:
+        """Each word's term, or -1 if no passage has it."""
+        keys = words >> FLAG_BITS
+        at = self.vocabulary.searchsorted(keys)
+        return np.where(np.append(self.vocabulary, -1)[at] == keys, at, -1)
+
+    def by_passage(self, values: Floats | Flags) -> Floats:
+        """The greatest value in each candidate passage, of values for each candidate sentence."""
+        best: Floats = np.maximum.reduceat(values, self.starts[: self.candidates])
+        return best
+
+    def _names(self, width: int) -> Flags:
+        """Terms that are capitalised inside a sentence more often than not."""
+        inside = np.diff(self.word_sentence, prepend=-1) == 0
+        votes = inside * np.where(self.word_flags & CAPITAL, 1, -1)
+        names: Flags = (np.bincount(self.word_term, votes, width) > 0) & (self.flags & STOP == 0)
+        return names
+
+    def _rarity(self, width: int) -> Floats:
+        """Inverse frequency over the candidate sentences, from near 0 to 1. Stop words have 0."""
+        own = self.sentences.terms[: self.sentences.holders.searchsorted(self.size)]
+        count = self.size + 10  # a tiny pool says little about what is common
+        rarity: Floats = np.log((count + 1) / np.bincount(own, minlength=width).clip(1)) / np.log(count + 1)
+        return rarity * (self.flags & STOP == 0)
+
+
+def distinct(values: Ints) -> Ints:
+    """Sorted. Several times faster than `np.unique`, which hashes."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) != 0]
+
+
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """The ranges from each start, one after another."""
+    joined: Ints = np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
+    return joined

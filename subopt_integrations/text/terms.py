@@ -1,0 +1,118 @@
+"""Words as integer codes: stemmed, cased, and marked when they carry a fact."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+import Stemmer
+
+from ..core.arrays import Ints
+
+# The low bits of a code say what kind of word it was; the rest identify the term.
+STOP, NUMBER, CAPITAL, FACT, NEGATION, DATE, PRONOUN, CASELESS = (1 << bit for bit in range(8))
+FLAG_BITS = 8
+LONGEST_CACHED = 80  # characters
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+# Letters are defined by exclusion because \w leaves out the vowel signs of Indic scripts.
+LETTER = (
+    f"[^\\s\0-@\\[-`{{-\xbf×÷\u060c\u061b\u061f\u0964\u0965\u2000-\u2bff\u3000-\u3040\u30fb\ufeff{UNSPACED}]"
+)
+WORD = re.compile(
+    rf"{LETTER}+(?:['’]t\b)?|(?:(?<![\w)])[-−])?[0-9]+(?:[.,:][0-9]+)*|[{UNSPACED}]"
+    r"|[$€£¥%<>≤≥]|[!=]=|\+\+|(?<=\w)#|^[+*/]$"
+)
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
+IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+STOP_WORDS = frozenset(
+    """a about also am an and any are as at be been being both but by can could d did do does doing during
+    each for from had has have having he her here hers him his how however i if in into is it its just like
+    ll m many me might much my of on one or other our out over re s she should so some such t than that the
+    their them then there these they this those through to too up upon us ve very was we were what when
+    where whether which while who whom whose why will with would you your
+    的 了 是 在 和 吗 呢 什 么 の は が を に で と か""".split()
+)
+PRONOUNS = frozenset("he she it they his her its their this these 他 她 它".split())
+NEGATIONS = frozenset(
+    """no not never none nobody nothing neither nor without cannot non unable
+    nicht kein keine keinen nie ohne ne pas jamais sans aucun nunca sin não nem niet geen nie inte ikke değil
+    не нет ни без δεν لا لم لن ليس नहीं không tidak 不 没 沒 未 无 無 非 否 勿 禁 안 않 없 못 아니 아닙
+    ない なか ませ ず ไม""".split()
+)
+DATES = frozenset(
+    """january february march april may june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday
+    spring summer autumn winter""".split()
+)
+NUMBERS = frozenset(
+    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+    million billion trillion half twice dozen third fourth fifth sixth seventh eighth ninth tenth
+    零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿""".split()
+)
+# Units and opposites: swap one and the sentence looks the same but says something else.
+CONTRASTS = frozenset(
+    """$ € £ ¥ % < > ≤ ≥ == != ++ # + * / mg g kg ml km cm mm kb mb gb tb ms second seconds minute minutes hour hours
+    day days week weeks month months year years hourly daily weekly monthly yearly first last once
+    before after above below minimum maximum increased decreased increases decreases rose fell higher lower
+    true false enabled disabled allowed forbidden approved rejected passed failed safe unsafe""".split()
+)
+STEMMERS = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
+
+_stemming = threading.Lock()  # a stemmer holds state
+
+
+def encode(text: str) -> bytes:
+    """A 64-bit code for each word and, in unspaced scripts, for each character and pair of them."""
+    pieces = text.split()
+    longest = max(map(len, pieces), default=0)
+    return b"".join(map(_cached_piece if longest <= LONGEST_CACHED else _piece, pieces))
+
+
+def decode(codes: bytes) -> Ints:
+    return np.frombuffer(codes, "<i8")
+
+
+def _piece(piece: str) -> bytes:
+    piece = unicodedata.normalize("NFKC", piece).replace("\\n", " ")
+    pairs = [run[i : i + 2] for run in UNSPACED_RUN.findall(piece) for i in range(len(run) - 1)]
+    return b"".join(_code(word[:LONGEST_CACHED]) for word in WORD.findall(piece) + pairs)
+
+
+_cached_piece = lru_cache(maxsize=1 << 16)(_piece)
+
+
+@lru_cache(maxsize=1 << 16)
+def _code(word: str) -> bytes:
+    term = word.casefold()
+    flags = CAPITAL * word[0].isupper() | PRONOUN * (term in PRONOUNS)
+    if term in NEGATIONS or term.endswith(("'t", "’t")):
+        flags = NEGATION | STOP
+    elif term in STOP_WORDS and not (len(word) > 1 and word.isupper()):
+        flags |= STOP | NUMBER * (term == "one")
+    elif term[-1].isdigit() or term in NUMBERS:
+        term = re.sub(r",(?=\d{3}\b)", "", term).replace("−", "-")
+        flags |= NUMBER | FACT | DATE * bool(re.fullmatch(r"(1\d|20)\d\d", term))
+    else:
+        flags |= FACT * (term in CONTRASTS) | (FACT | DATE) * (term in DATES)
+        flags |= CASELESS * (word.upper() == word.lower())
+        term = _stem(term)
+    return bytes([flags]) + blake2b(term.encode(), digest_size=6).digest() + b"\0"
+
+
+def _stem(word: str) -> str:
+    script = unicodedata.name(word[0], "").partition(" ")[0]
+    if script == "LATIN" and not word.isascii():
+        word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+    with _stemming:
+        return str(_stemmer(STEMMERS.get(script, "english")).stemWord(word))
+
+
+@lru_cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language, 0)
