@@ -1,0 +1,59 @@
+"""Choose what an LLM reads: the set of chunks that covers the query, and no more."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .core.objectives import Objective
+    from .core.outcome import Dropped
+    from .core.similarity import Candidates
+    from .embedders.http import EmbeddingError
+    from .embedders.jina import JinaEmbedder
+    from .embedders.local import LocalEmbedder
+    from .embedders.openai import OpenAIEmbedder
+    from .selection import Selection
+    from .text.selector import Selector, select
+    from .text.tokens import count_tokens
+    from .vectors import select_vectors
+
+__all__ = [
+    "Candidates",
+    "Dropped",
+    "EmbeddingError",
+    "JinaEmbedder",
+    "LocalEmbedder",
+    "Objective",
+    "OpenAIEmbedder",
+    "Selection",
+    "Selector",
+    "count_tokens",
+    "select",
+    "select_vectors",
+]
+
+# Each name loads on first use, so nobody waits for an HTTP client or a stemmer that they do not need.
+_HOMES = {
+    "Candidates": "core.similarity",
+    "Dropped": "core.outcome",
+    "EmbeddingError": "embedders.http",
+    "JinaEmbedder": "embedders.jina",
+    "LocalEmbedder": "embedders.local",
+    "Objective": "core.objectives",
+    "OpenAIEmbedder": "embedders.openai",
+    "Selection": "selection",
+    "Selector": "text.selector",
+    "count_tokens": "text.tokens",
+    "select": "text.selector",
+    "select_vectors": "vectors",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -49,7 +49,9 @@ class Selection:
     queries: tuple[str, ...] = ()
     sources: tuple[str, ...] = field(default=(), repr=False)
     """The input texts."""
-    _explain: Callable[[], Explanation] | Explanation = field(default=Explanation(), repr=False, compare=False)
+    _explain: Callable[[], Explanation] | Explanation = field(
+        default=Explanation(), repr=False, compare=False
+    )
 
     @cached_property
     def explanation(self) -> Explanation:

@@ -93,7 +93,9 @@ def _candidates(
     asked, covered = _rows(queries, "queries", items), _rows(seen, "seen", compared)
     check_size(len(asked), MOST_QUERIES, "queries")
     if scores is not None:
-        return Candidates(compared, as_relevance(one_each(scores, "scores", len(items))), covered, None, False)
+        return Candidates(
+            compared, as_relevance(one_each(scores, "scores", len(items))), covered, None, False
+        )
     if not len(asked):
         return Candidates(compared, None, covered)
     seen_relevance = np.maximum(asked @ covered.T, 0) if compared is items and len(covered) else None

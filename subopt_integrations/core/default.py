@@ -31,7 +31,18 @@ def default_objective(pool: Candidates) -> SetFunction:
     best = scaled.max(axis=1, keepdims=True)
     weights = np.exp((scaled - best) / TEMPERATURE) * (relevance > 0)
     weights = (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+    function = weighted_cover(pool, weights, floor)
+    function.out_of_reach = out_of_reach(best.max())
+    return function
 
+
+def out_of_reach(best: float) -> float:
+    """The weight of the item that the pool lacks, given the relevance of the best that it has."""
+    return float(np.exp((OFF_TOPIC - best) / TEMPERATURE))
+
+
+def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFunction:
+    vectors, weights = pool.vectors, weights.copy()
     heavy = heavy_rows(weights)
     rows = rows_for(vectors[heavy], weights[heavy], len(vectors))
     seen = ramp(nearest(rows.vectors, pool.seen)[1], *OVERLAP, floor) if len(pool.seen) else None
@@ -40,7 +51,6 @@ def default_objective(pool: Candidates) -> SetFunction:
     weights[heavy] *= 1e-3
     function = _Distinct(soft, weights, pool, floor)
     function.noise = 0
-    function.out_of_reach = float(np.exp((OFF_TOPIC - best.max()) / TEMPERATURE))
     return function
 
 

@@ -1,6 +1,6 @@
 """The set functions that objectives are built from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -83,35 +83,11 @@ class SetCover(SetFunction):
 
     def gains(self, items: Ints) -> Floats:
         if self.current is None:
-            self.current = np.bincount(self.holders, self.open[self.rows], self.size).astype(float, copy=False)
+            self.current = np.bincount(self.holders, self.open[self.rows], self.size).astype(
+                float, copy=False
+            )
         return self.current[items]
 
     def add(self, item: int) -> None:
         self.open[self.rows[self.starts[item] : self.starts[item + 1]]] = 0
         self.current = None
-
-
-class Sum(SetFunction):
-    """Several functions of the same items, with the pairs of items that saturation may not part."""
-
-    def __init__(self, parts: Sequence[SetFunction], twins: dict[int | None, list[int]]) -> None:
-        self.parts, self._twins = parts, twins
-        self.size = parts[0].size
-        self.batch = min(part.batch for part in parts)
-        self.total = sum(part.total for part in parts)
-        self.held = sum(part.held for part in parts)
-        self.exact = all(part.exact for part in parts)
-
-    def reset(self) -> None:
-        for part in self.parts:
-            part.reset()
-
-    def gains(self, items: Ints) -> Floats:
-        return sum((part.gains(items) for part in self.parts[1:]), self.parts[0].gains(items))
-
-    def add(self, item: int) -> None:
-        for part in self.parts:
-            part.add(item)
-
-    def twins(self, item: int | None) -> Iterable[int]:
-        return self._twins.get(item, ())

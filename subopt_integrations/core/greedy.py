@@ -128,7 +128,9 @@ class _Greedy:
         self.owed = set(function.twins(None))
         self.at_stake = function.total
         if function.has_baseline and limits.saturation:
-            self.at_stake -= function.held or self.bounds.min(initial=self.left, where=self.bounds > self.noise)
+            self.at_stake -= function.held or self.bounds.min(
+                initial=self.left, where=self.bounds > self.noise
+            )
 
     def run(self) -> Run:
         while True:

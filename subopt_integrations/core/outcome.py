@@ -83,5 +83,7 @@ def explain(
         elif share >= 0.5 or (share > 0 and not has_query):
             dropped.append(Dropped(index, "seen") if by == SEEN else Dropped(index, "covered", by))
         else:
-            dropped.append(Dropped(index, "irrelevant" if has_query or not open_shares[index] else "did_not_fit"))
+            dropped.append(
+                Dropped(index, "irrelevant" if has_query or not open_shares[index] else "did_not_fit")
+            )
     return dropped

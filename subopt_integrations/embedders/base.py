@@ -69,6 +69,10 @@ class Embedder(ABC):
         """Whether the model can read this text's script, or None if that is unknown."""
         return None
 
+    def floor(self) -> float | None:
+        """The cosine of unrelated texts, or None if it must be estimated from each pool."""
+        return None
+
     def embed(self, texts: Sequence[str], task: Task = "document") -> Floats:
         """A unit vector for each text."""
         return _stack(self.encode(_requests(texts, task)))
@@ -89,8 +93,14 @@ def _stack(encodings: Sequence[Encoding]) -> Floats:
 
 def pool_tokens(tokens: Tokens, spans: Sequence[Span] | Ints) -> Floats:
     """A unit vector for each ordered span, from the tokens that overlap it."""
-    starts, ends = np.reshape(spans, (-1, 2)).T
-    firsts = np.searchsorted(tokens.spans[:, 1], starts, side="right").tolist()
-    lasts = np.searchsorted(tokens.spans[:, 0], ends).tolist()
-    sums = [tokens.weights[a:b] @ tokens.vectors[a:b] for a, b in zip(firsts, lasts, strict=True)]
-    return unit_rows(sums, width=tokens.vectors.shape[1])
+    bounds = np.reshape(spans, (-1, 2))
+    sums = np.zeros((len(bounds), tokens.vectors.shape[1]), np.float32)
+    add_tokens(sums, bounds, tokens.vectors * tokens.weights[:, None], tokens.spans)
+    return unit_rows(sums)
+
+
+def add_tokens(sums: Floats, bounds: Ints, vectors: Floats, spans: Ints) -> None:
+    """Add each token's vector to the sums of the ordered `bounds` that its span overlaps."""
+    firsts, lasts = spans[:, 1].searchsorted(bounds[:, 0], "right"), spans[:, 0].searchsorted(bounds[:, 1])
+    for part in np.flatnonzero(firsts < lasts).tolist():
+        sums[part] += vectors[firsts[part] : lasts[part]].sum(axis=0)

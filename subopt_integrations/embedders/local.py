@@ -6,19 +6,20 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, check_count, unit_rows
+from ..core.similarity import floor_of
 from ..extras import require
-from .base import Embedder, Encoding, Request, Tokens, pool_tokens
+from .base import Embedder, Encoding, Request, Tokens, add_tokens
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -27,6 +28,7 @@ DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 PIECE = re.compile(r"[^\s。，、；：！？]{1,64}[。，、；：！？]?|\S")
 # English vocabularies hold a few hundred tokens of other scripts; multilingual ones hold thousands.
 TOKENS_TO_READ_A_SCRIPT = 600
+UNRELATED = ("Simmer the lentils for an hour.", "The bond yield fell.", "Who composed this fugue?")
 
 _loading = threading.Lock()
 
@@ -61,9 +63,9 @@ class LocalEmbedder(Embedder):
             return []
         model = self._model()
         inputs = [self._tokenise(model, request) for request in requests]
-        states = iter(model.run_all([ids for windows, _, _ in inputs for ids in windows], self.threads))
+        states = model.run_all([ids for windows, _, _ in inputs for ids in windows], self.threads)
         return [
-            self._encoding(request, [next(states) for _ in windows], spans, own)
+            self._encoding(request, islice(states, len(windows)), spans, own)
             for request, (windows, spans, own) in zip(requests, inputs, strict=True)
         ]
 
@@ -73,6 +75,9 @@ class LocalEmbedder(Embedder):
         letters = [(_script(char), count) for char, count in Counter(text).items() if char.isalpha()]
         unread = sum(count for script, count in letters if script not in self._model().scripts)
         return unread <= 0.25 * sum(count for _, count in letters)
+
+    def floor(self) -> float:
+        return _measured_floor(self)
 
     def _model(self) -> "_Model":
         with _loading:
@@ -92,17 +97,33 @@ class LocalEmbedder(Embedder):
         windows = [[*head, *flat[cuts[i] : cuts[i + 1]], *model.closing] for i in range(count)]
         return windows, spans, slice(len(head), -len(model.closing) or None)
 
-    def _encoding(self, request: Request, states: list[Floats], spans: Ints, own: slice) -> Encoding:
-        pooled = sum(state[0] if self.pooling == "cls" else state.sum(axis=0) for state in states)
-        vector = unit_rows([pooled])[0]
-        if not (request.parts or request.tokens):
-            return Encoding(vector)
-        vectors = np.concatenate([state[own] for state in states])
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        vectors /= lengths[:, None]
-        tokens = Tokens(vectors, spans, lengths)
-        parts = pool_tokens(tokens, request.parts) if request.parts else None
-        return Encoding(vector, parts, tokens if request.tokens else None)
+    def _encoding(self, request: Request, states: Iterable[Floats], spans: Ints, own: slice) -> Encoding:
+        """Windows are pooled one by one, so a long text holds all its token vectors only if asked to."""
+        pooled, windows, done = [], [], 0
+        parts: Floats | None = None
+        bounds = np.reshape(request.parts, (-1, 2))
+        for state in states:
+            pooled.append(state[0].copy() if self.pooling == "cls" else state.sum(axis=0))
+            rows = state[own]
+            if request.parts:
+                parts = np.zeros((len(bounds), rows.shape[1]), np.float32) if parts is None else parts
+                add_tokens(parts, bounds, rows, spans[done : done + len(rows)])
+            if request.tokens:
+                windows.append(rows)
+            done += len(rows)
+        tokens = None
+        if request.tokens:
+            vectors = np.concatenate(windows)
+            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+            vectors /= lengths[:, None]
+            tokens = Tokens(vectors, spans, lengths)
+        return Encoding(unit_rows([sum(pooled)])[0], None if parts is None else unit_rows(parts), tokens)
+
+
+@lru_cache(maxsize=8)
+def _measured_floor(embedder: LocalEmbedder) -> float:
+    vectors = embedder.embed(UNRELATED)
+    return floor_of(vectors @ vectors.T)
 
 
 class _Model:
@@ -136,13 +157,15 @@ class _Model:
         states: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0][0]
         return states
 
-    def run_all(self, windows: list[list[int]], threads: int | None) -> list[Floats]:
+    def run_all(self, windows: list[list[int]], threads: int | None) -> Iterator[Floats]:
         """One window per core beats padded batches, and a vector never depends on its batch mates."""
         workers = min(threads or min(os.cpu_count() or 1, 8), len(windows))
         if workers == 1:
-            return [self.run(ids) for ids in windows]
-        with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(self.run, windows))
+            return map(self.run, windows)
+        pool = ThreadPoolExecutor(workers)
+        states = pool.map(self.run, windows)
+        pool.shutdown(wait=False)
+        return states
 
     @cached_property
     def scripts(self) -> set[str]:

@@ -9,6 +9,13 @@ from .sentences import Layout, split
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
+NOT_ASCII = re.compile(r"[^\W\0-\x7f]")
+ENGLISH_WORDS = frozenset("the and of is are that with for from by it this be has have not which at".split())
+OTHER_WORDS = frozenset(
+    """der die das und ist ein eine nicht mit von für wird le la les des est et une du pour dans el los las
+    es y que de en un una por para con del il di che è per não em um uma os het een van och är att og er på
+    się nie jest w z na je ve bir bu için yang dan untuk ja và là của""".split()
+)
 
 _analysed: Memory[str, "Passage"] = Memory(16 << 20)
 
@@ -20,8 +27,9 @@ class Passage(NamedTuple):
     sentences: tuple[bytes, ...]
     """The term codes of each sentence."""
     leads: tuple[bytes, ...]
-    foreign: bool
-    """Whether much of it is in a script other than Latin."""
+    english: bool
+    foreign: tuple[int, ...]
+    """The sentences that are mostly in a script other than Latin."""
 
 
 def analyse(source: str) -> Passage:
@@ -31,7 +39,8 @@ def analyse(source: str) -> Passage:
     layout = split(text)
     sentences = tuple([terms.encode(text[a:b]) for a, b in layout.sentences])
     leads = tuple([name_codes(text[a:b]) for a, b in layout.leads])
-    passage = Passage(text, layout, sentences, leads, is_foreign(text))
+    foreign = tuple([i for i, (a, b) in enumerate(layout.sentences) if _share(NOT_LATIN, text[a:b]) > 0.1])
+    passage = Passage(text, layout, sentences, leads, is_english(text), foreign)
     _analysed.put(source, passage, 500 + 4 * len(text) + 250 * len(sentences) + sum(map(len, sentences)))
     return passage
 
@@ -44,5 +53,15 @@ def name_codes(heading: str) -> bytes:
     return terms.encode(heading.replace("#", " "))
 
 
-def is_foreign(text: str) -> bool:
-    return not text.isascii() and len(NOT_LATIN.findall(text)) > 0.1 * len(text)
+def is_english(text: str) -> bool:
+    """True unless something shows otherwise: its script, its accents or its function words."""
+    sample = text[:2000]
+    if _share(NOT_LATIN, sample) > 0.1:
+        return False
+    words = set(sample.lower().split())
+    accents = _share(NOT_ASCII, sample) > 0.02
+    return len(words & OTHER_WORDS) + accents <= len(words & ENGLISH_WORDS)
+
+
+def _share(letters: re.Pattern[str], text: str) -> float:
+    return 0 if text.isascii() else len(letters.findall(text)) / len(text)

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import TINY, Flags, Floats, Ints
 from ..embedders.base import Tokens
 from . import terms
+from .meaning import Meaning, Question
 from .pool import Pool, distinct
 from .terms import DATE, NUMBER, STOP
 
@@ -52,7 +53,9 @@ def form_signals(pool: Pool) -> Signals:
     """Those that do not depend on the query."""
     owner = pool.owner[: pool.size]
     position = np.arange(pool.size) - pool.starts[owner]
-    asks = [p.text[end - 1] in "?？" for p in pool.passages[: pool.candidates] for _, end in p.layout.sentences]
+    asks = [
+        p.text[end - 1] in "?？" for p in pool.passages[: pool.candidates] for _, end in p.layout.sentences
+    ]
     return {
         "length": np.log(pool.lengths[: pool.size].clip(1, 40)),
         "opens": (position == 0) & (pool.heading[: pool.size] > 0),
@@ -106,13 +109,31 @@ def _neighbours(values: Floats, owner: Ints) -> tuple[Floats, Floats]:
     return np.append(0, values[:-1] * together), np.append(values[1:] * together, 0)
 
 
-def token_signals(pool: Pool, query: Tokens, passages: Sequence[Tokens], floor: float) -> Signals:
+def vector_signals(pool: Pool, meaning: Meaning, question: Question) -> Signals:
+    if question.encoding is None:
+        return {}
+    floor, query = meaning.floor, question.encoding
+    whole = (meaning.passages[: pool.candidates] @ query.vector - floor) / (1 - floor)
+    signals: Signals = {"passage_cosine": whole[pool.owner[: pool.size]]}
+    if meaning.sentences is not None:
+        signals["cosine"] = own = (meaning.sentences[: pool.size] @ query.vector - floor) / (1 - floor)
+        signals["best_cosine"] = pool.by_passage(own)[pool.owner[: pool.size]]
+    if query.tokens:
+        signals |= _token_signals(pool, query.tokens, meaning.tokens[: pool.candidates], floor)
+    return signals
+
+
+def _token_signals(pool: Pool, query: Tokens, passages: Sequence[Tokens | None], floor: float) -> Signals:
     """How well each sentence, and each passage, matches each of the query's tokens."""
     rows, wholes = [], []
     for passage, tokens in zip(pool.passages, passages, strict=False):
-        cosines = np.zeros((len(query.vectors), len(tokens.vectors) + 1), np.float32)
-        np.matmul(query.vectors, tokens.vectors.T, out=cosines[:, :-1])
-        firsts = tokens.spans[:, 1].searchsorted([start for start, _ in passage.layout.sentences], "right")
+        cosines = np.zeros((len(query.vectors), len(tokens.vectors) + 1 if tokens else 1), np.float32)
+        firsts = np.zeros(len(passage.sentences), np.intp)
+        if tokens:
+            np.matmul(query.vectors, tokens.vectors.T, out=cosines[:, :-1])
+            firsts = tokens.spans[:, 1].searchsorted(
+                [start for start, _ in passage.layout.sentences], "right"
+            )
         rows.append(np.maximum.reduceat(cosines, firsts, axis=1))
         wholes.append(cosines.max(axis=1))
     best = (np.concatenate(rows, axis=1).T - floor) / (1 - floor)
@@ -139,14 +160,24 @@ def bridge_signals(pool: Pool, asked: Asked, chances: Floats) -> Signals:
     for sentence, (start, end) in zip(likely, holders.searchsorted(np.c_[likely, likely + 1]), strict=True):
         pointed = np.zeros(len(pool.vocabulary))
         pointed[words[start:end]] = asked.unasked[words[start:end]]
-        elsewhere = chances[sentence] * ((owner != owner[sentence]) & ((heading != heading[sentence]) | (heading == 0)))
+        elsewhere = chances[sentence] * (
+            (owner != owner[sentence]) & ((heading != heading[sentence]) | (heading == 0))
+        )
         named += elsewhere * ((pool.headings.total(pointed) / heading_weight) ** 2)[heading]
         shared += elsewhere * pool.sentences.total(pointed**2 * pool.is_name)[:size].clip(0, 1)
     unmet = asked.weights * (1 - chances @ (asked.in_sentence | asked.in_heading))
     title_share = np.zeros(len(pool.vocabulary))
-    title_share[pool.headings.terms] = asked.unasked[pool.headings.terms] / heading_weight[pool.headings.holders]
-    own_title = np.isin(heading[holders[holders < size]] * len(title_share) + words[holders < size], pool.headings.holders * len(title_share) + pool.headings.terms)
-    points = np.bincount(holders[holders < size], title_share[words[holders < size]] * ~own_title, size).clip(0, 1) ** 2
+    title_share[pool.headings.terms] = (
+        asked.unasked[pool.headings.terms] / heading_weight[pool.headings.holders]
+    )
+    own_title = np.isin(
+        heading[holders[holders < size]] * len(title_share) + words[holders < size],
+        pool.headings.holders * len(title_share) + pool.headings.terms,
+    )
+    points = (
+        np.bincount(holders[holders < size], title_share[words[holders < size]] * ~own_title, size).clip(0, 1)
+        ** 2
+    )
     return {
         "named": np.sqrt(named),
         "shared": np.sqrt(shared),

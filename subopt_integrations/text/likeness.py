@@ -1,0 +1,80 @@
+"""Vectors for comparing units: the model's where it can be trusted, and otherwise their terms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, unit_rows
+from ..core.similarity import Candidates
+from ..embedders.base import pool_tokens
+from . import terms
+from .meaning import Meaning
+from .pool import Pool
+from .terms import FLAG_BITS
+from .units import Units
+
+WIDTH = 1024  # a larger vocabulary is folded into this many columns
+
+
+def term_vectors(pool: Pool, texts: Sequence[bytes]) -> Floats:
+    """A unit vector for each text's term codes, weighted by rarity. Terms that the pool lacks are left out."""
+    codes = terms.decode(b"".join(texts))
+    holders = np.repeat(np.arange(len(texts)), [len(text) // 8 for text in texts])
+    found = pool.find(codes)
+    signs = 1 if len(pool.vocabulary) <= WIDTH else (codes >> FLAG_BITS & 1) * 2 - 1  # collisions cancel
+    vectors = np.zeros((len(texts), min(len(pool.vocabulary), WIDTH) or 1), np.float32)
+    vectors[holders, found % vectors.shape[1]] = signs * np.append(pool.rarity + 0.02, 0)[found]
+    return unit_rows(vectors)
+
+
+def unit_codes(pool: Pool, units: Units) -> list[bytes]:
+    if units.kind == "sentence":
+        return pool.codes
+    if units.kind == "chunk":
+        return [b"".join(passage.leads + passage.sentences) for passage in pool.passages]
+    owners = zip(units.owner.tolist(), units.spans, strict=True)
+    return [terms.encode(pool.passages[owner].text[start:end]) for owner, (start, end) in owners]
+
+
+def trusted_vectors(pool: Pool, units: Units, vectors: Floats, trusted: Flags) -> Floats:
+    """The two kinds of vector take different columns, so one never resembles the other."""
+    if trusted.all():
+        return vectors
+    by_terms = term_vectors(pool, unit_codes(pool, units))
+    if not trusted.any():
+        return by_terms
+    return np.hstack([vectors * trusted[:, None], by_terms * ~trusted[:, None]])
+
+
+def candidates(pool: Pool, units: Units, meaning: Meaning, least_trust: float) -> Candidates:
+    """The units as an objective on vectors sees them."""
+    vectors = _model_vectors(pool, units, meaning)
+    trust = meaning.sentence_trust if units.kind == "sentence" else meaning.trust[units.owner]
+    trusted, size = trust >= least_trust, units.size
+    compared = trusted_vectors(
+        pool, units, vectors if meaning.compared is None else meaning.compared, trusted
+    )
+    if not meaning.questions:
+        return Candidates(compared[:size], None, compared[size:])
+    relevance = np.zeros((len(meaning.questions), len(trust)), np.float32)
+    if not (trusted.all() and all(question.encoding for question in meaning.questions)):
+        asked = term_vectors(pool, [terms.encode(question.text) for question in meaning.questions])
+        relevance = asked @ term_vectors(pool, unit_codes(pool, units)).T
+    for row, question in zip(relevance, meaning.questions, strict=True):
+        if question.encoding:
+            np.copyto(row, vectors @ question.encoding.vector, where=trusted)
+    relevance = relevance.clip(0)
+    return Candidates(compared[:size], relevance[:, :size], compared[size:], relevance[:, size:])
+
+
+def _model_vectors(pool: Pool, units: Units, meaning: Meaning) -> Floats:
+    if units.kind == "chunk":
+        return meaning.passages
+    if units.kind == "sentence" and meaning.sentences is not None:
+        return meaning.sentences
+    vectors = np.zeros((len(units.spans), meaning.passages.shape[1]), np.float32)
+    starts = units.owner.searchsorted(np.arange(len(pool.passages) + 1))
+    for tokens, first, last in zip(meaning.tokens, starts, starts[1:], strict=False):
+        if tokens:
+            vectors[first:last] = pool_tokens(tokens, units.spans[first:last])
+    return vectors
