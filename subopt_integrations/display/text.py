@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 # Control characters but for tab and line feed, direction overrides, and halves of surrogate pairs.
 UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff]")
+# A line may break at a space, inside a very long word, or between characters from U+2E80, which are wide.
+UNBROKEN = re.compile(" ?(?:[^ \u2e80-\U0010ffff]{1,30}|[^ ][，。、；：！？⟧]?)")
 
 
 def visible(text: str) -> str:
@@ -38,3 +40,14 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
         numbers = [cell.rjust(size) for cell, size in zip(cells, sizes[1:], strict=True)]
         lines.append(f"| {' | '.join([name + ' ' * (sizes[0] - width(name)), *numbers])} |")
     return "\n".join(lines)
+
+
+def wrap(text: str, room: int, indent: str) -> list[str]:
+    """Lines of at most `room` columns. `textwrap` would count a Chinese character as one."""
+    room, lines = max(room - len(indent), 30), [""]
+    for word in UNBROKEN.findall(text):
+        if lines[-1] and width(lines[-1] + word) > room:
+            lines.append(word.lstrip())
+        else:
+            lines[-1] += word
+    return [indent + line for line in lines if line]

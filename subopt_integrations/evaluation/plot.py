@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def recall_figure(results: "Results", suite: str | None = None) -> Plot:
     """A line for each method through its budgets, and a star at its own stop."""
-    figure = Plot(figsize=(7.6, 4.2), layout="constrained")
+    figure = Plot(8, 4.4)
     axes = figure.subplots()
     for method, colour, marker in zip(results.methods, cycle(COLOURS), cycle("osD^v"), strict=False):
         budgets = [budget for budget in results.budgets if results.has(method, budget, suite)]
