@@ -1,0 +1,68 @@
+"""Documents in and out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from langchain_core.documents import Document
+
+from ..adapting.adapter import Adapter
+from ..adapting.candidates import Candidate, title_of, upstream_scores
+from ..selection import Selection
+
+RELEVANCE = "relevance_score"
+
+Documents = Iterable[Document | Mapping[str, Any]]
+Seen = str | Iterable[str | Document] | None
+
+
+class DocumentAdapter(Adapter):
+    model_field: ClassVar[str] = "embeddings"
+
+    embeddings: Any = None
+    """A LangChain `Embeddings`, or anything else that `Selector` takes. By default, the local model."""
+
+    def _attached_vector(self, item: Any) -> Any:
+        return getattr(item, "state", {}).get("embedded_doc")
+
+
+def is_document(value: object) -> bool:
+    """A checkpoint gives documents back as dicts."""
+    return isinstance(value, Document) or (
+        isinstance(value, Mapping) and isinstance(value.get("page_content"), str)
+    )
+
+
+def read(documents: Documents) -> list[Candidate]:
+    found = [_document(each) for each in documents]
+    metadata = [document.metadata for document in found]
+    scores = upstream_scores([each.get(RELEVANCE) for each in metadata], metadata)
+    return [
+        Candidate(document.page_content, title_of(document.metadata), score, document)
+        for document, score in zip(found, scores, strict=True)
+    ]
+
+
+def read_seen(seen: Seen) -> list[str]:
+    items = [seen] if isinstance(seen, str) else seen or ()
+    return [each if isinstance(each, str) else read([each])[0].as_seen() for each in items]
+
+
+def write(candidates: Sequence[Candidate], selection: Selection) -> list[Document]:
+    written = []
+    for index, text, spans, score in zip(
+        selection.indices, selection.texts, selection.spans, map(float, selection.scores), strict=True
+    ):
+        document: Document = candidates[index].item
+        metadata = {**document.metadata, RELEVANCE: score, **candidates[index].marks(score, spans)}
+        if hasattr(document, "state"):  # the embedding filters' private class, which no checkpoint can hold
+            document = Document(text, id=document.id)
+        written.append(document.model_copy(update={"page_content": text, "metadata": metadata}))
+    return written
+
+
+def _document(value: Any) -> Document:
+    if isinstance(value, Document):
+        return value
+    if not is_document(value):
+        raise TypeError(f"expected a Document, got {type(value).__name__}")
+    return Document(value["page_content"], id=value.get("id"), metadata=value.get("metadata") or {})
