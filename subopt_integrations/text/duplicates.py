@@ -61,7 +61,7 @@ def _text(pool: Pool, sentence: int) -> str:
 
 def _similar_pairs(pool: Pool, row: Ints) -> Iterator[tuple[int, int]]:
     """Pairs of rows where the second has most of the first's words, found without comparing all pairs."""
-    holders, words, count = pool.sentences
+    holders, words, count, _ = pool.sentences
     own = row[holders] == holders
     holders, words = holders[own], words[own]
     spread = np.bincount(words, minlength=len(pool.vocabulary))

@@ -15,7 +15,6 @@ from ..core.scores import as_relevance
 from ..core.similarity import MOST_ITEMS, Candidates
 from ..embedders.base import Embedder, Encoding, Request, Span
 from ..selection import Explanation, Selection
-from . import upstream
 from .budget import Meter, cut, unit_costs
 from .inputs import Inputs
 from .likeness import candidates
@@ -24,8 +23,9 @@ from .objective import TextObjective
 from .options import Options
 from .passages import analyse, clean, name_codes
 from .pool import Pool
-from .relevance import Relevance, judge
-from .signals import Asked
+from .relevance import upstream
+from .relevance.by_terms import Asked
+from .relevance.model import View, judge
 from .tokens import count_tokens
 from .units import Units, render
 
@@ -116,7 +116,7 @@ class Job:
             views = [upstream.blend(view, row, item) for view, row in zip(views, scored, strict=True)]
             scores = None
         elif scores is not None:
-            views = views or [Relevance(Asked.of("", pool), np.zeros(pool.size), 1.0, 0.0)]
+            views = views or [View(Asked.of("", pool), np.zeros(pool.size), np.ones(pool.size))]
             views = [upstream.blend(view, scores, owner) for view in views]
         self.used_scores = scores is not None
         if views:

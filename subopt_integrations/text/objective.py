@@ -17,7 +17,7 @@ from .likeness import candidates
 from .meaning import Meaning
 from .paraphrase import paraphrases
 from .pool import Pool, distinct
-from .relevance import Relevance
+from .relevance.model import View
 from .units import Units
 
 TERM_SHARE = 0.15  # of the weight goes to the query's terms
@@ -42,7 +42,7 @@ class Holdings(NamedTuple):
 class TextObjective(SetFunction):
     """For chunks and sentences. A unit that holds no new sentence adds nothing."""
 
-    def __init__(self, pool: Pool, units: Units, meaning: Meaning, views: Sequence[Relevance]) -> None:
+    def __init__(self, pool: Pool, units: Units, meaning: Meaning, views: Sequence[View]) -> None:
         self.pool, self.size = pool, units.size
         self.duplicates = find_duplicates(pool)
         self.item = pool.owner if units.kind == "chunk" else np.arange(len(pool.owner))
@@ -53,7 +53,7 @@ class TextObjective(SetFunction):
         if views:
             self.weights = self._weights(views)
             self.soft, own = self._weighted(units, meaning)
-            self.out_of_reach = out_of_reach(max(view.best_match for view in views))
+            self.out_of_reach = out_of_reach(max(view.match.max() for view in views))
         else:
             self.weights = (self.duplicates.row == np.arange(len(self.item)))[: pool.size].astype(float)
             vectors = candidates(pool, units, meaning, least_trust=1)
@@ -103,7 +103,7 @@ class TextObjective(SetFunction):
         row = self.duplicates.row[: self.pool.size]
         return Overlap(share[row], by[row])
 
-    def _weights(self, views: Sequence[Relevance]) -> Floats:
+    def _weights(self, views: Sequence[View]) -> Floats:
         """Copies of a sentence share one row, which weighs as much as the likeliest of them."""
         row, weights = self.duplicates.row[: self.pool.size], np.zeros(self.pool.size)
         for view in views:
@@ -133,19 +133,19 @@ class TextObjective(SetFunction):
         own[heavy] *= OWN_SHARE
         return Coverage(matrix, self.weights[heavy] - own[heavy], covered), own
 
-    def _term_cover(self, views: Sequence[Relevance]) -> SetCover:
+    def _term_cover(self, views: Sequence[View]) -> SetCover:
         pool, width = self.pool, len(self.pool.vocabulary)
         weights = np.zeros(width)
         for view in views:
             weights[view.asked.terms] += view.asked.weights * TERM_SHARE / len(views)
-        holders, words, _ = pool.sentences
+        holders, words, *_ = pool.sentences
         asked = weights[words] > 0
         items, words = np.divmod(distinct(self.item[holders[asked]] * width + words[asked]), width)
         return SetCover(
             self.size, items[items < self.size], words[items < self.size], weights, words[items >= self.size]
         )
 
-    def _linked(self, units: Units, views: Sequence[Relevance]) -> dict[int | None, list[int]]:
+    def _linked(self, units: Units, views: Sequence[View]) -> dict[int | None, list[int]]:
         """For each unit, and under None for what was seen, the units that hold a twin of it."""
         twins, (items, rows, seen), pool = self.duplicates.twins, self.holdings, self.pool
         linked: dict[int | None, list[int]] = defaultdict(list)

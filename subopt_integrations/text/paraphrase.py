@@ -51,13 +51,11 @@ def _cosines(pool: Pool, meaning: Meaning, rows: Ints, unit: Unit) -> Floats:
 
 def _has_the_facts(pool: Pool, rows: Ints) -> np.ndarray:
     """Whether each sentence has each row's numbers, dates and names, and is negated alike."""
-    holders, words, count = pool.sentences
+    holders, words, count, _ = pool.sentences
     is_row = np.zeros(count, bool)
     is_row[rows] = True
     facts = distinct(words[is_row[holders] & ((pool.flags & FACT > 0) | pool.is_name)[words]])
-    columns = np.full(len(pool.vocabulary), -1)
-    columns[facts] = np.arange(len(facts))
-    has = pool.sentences.table(columns, len(facts)).astype(np.float32)
+    has = pool.sentences.table(facts).astype(np.float32)
     negated = pool.sentences.total(pool.flags & NEGATION > 0) > 0
     agrees: np.ndarray = (has @ has[rows].T >= has[rows].sum(axis=1)) & (negated[:, None] == negated[rows])
     return agrees

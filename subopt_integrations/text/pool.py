@@ -1,6 +1,7 @@
 """The sentences of all the passages in one call, indexed by term."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -18,20 +19,28 @@ class Postings(NamedTuple):
     holders: Ints
     terms: Ints
     size: int
+    vocabulary: int
 
     @classmethod
     def of(cls, holders: Ints, terms: Ints, size: int, vocabulary: int) -> "Postings":
-        return cls(*np.divmod(distinct(holders * vocabulary + terms), max(vocabulary, 1)), size)
+        return cls(*np.divmod(distinct(holders * vocabulary + terms), max(vocabulary, 1)), size, vocabulary)
 
     def total(self, values: Floats | Flags) -> Floats:
         """For each holder, the sum of a value over its terms."""
         return np.bincount(self.holders, values[self.terms], self.size).astype(float, copy=False)
 
-    def table(self, columns: Ints, width: int) -> Flags:
-        """Which holder has which term, for the terms that have a column (the rest have -1)."""
-        table = np.zeros((self.size, width + 1), bool)
-        table[self.holders, columns[self.terms]] = True
-        return table[:, :-1]
+    def table(self, wanted: Ints, only: Ints | None = None) -> Flags:
+        """Which of the holders, or of `only` these, has which of the wanted terms."""
+        holders, words, count = self.holders, self.terms, self.size
+        if only is not None:
+            firsts, lasts = holders.searchsorted(only), holders.searchsorted(only, "right")
+            count, words = len(only), words[ranges(firsts, lasts - firsts)]
+            holders = np.repeat(np.arange(count), lasts - firsts)
+        columns = np.full(self.vocabulary, -1)
+        columns[wanted] = np.arange(len(wanted))
+        table = np.zeros((count, len(wanted) + 1), bool)
+        table[holders, columns[words]] = True
+        return table[:, columns[wanted]]
 
 
 class Pool:
@@ -84,6 +93,32 @@ class Pool:
         """The greatest value in each candidate passage, of values for each candidate sentence."""
         best: Floats = np.maximum.reduceat(values, self.starts[: self.candidates])
         return best
+
+    def before(self, values: Floats) -> Floats:
+        """For each candidate sentence, the value of the one before it in its passage, or 0."""
+        shifted: Floats = np.roll(values, 1)
+        shifted[self.starts[: self.candidates]] = 0
+        return shifted
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """A key for each pair of adjacent terms, stop words aside, and the sentence that has it."""
+        content = self.word_flags & STOP == 0
+        words, sentence = self.word_term[content], self.word_sentence[content]
+        together = sentence[:-1] == sentence[1:]
+        return (words[:-1] * len(self.vocabulary) + words[1:])[together], sentence[1:][together]
+
+    @cached_property
+    def mentions(self) -> tuple[Ints, Ints, Ints]:
+        """The candidate sentences' content terms: the sentence, the term, and a number for (source, term).
+
+        Passages under one heading are one source.
+        """
+        holders, words, _, width = self.sentences
+        content = (holders < self.size) & (self.rarity[words] > 0)
+        holders, words = holders[content], words[content]
+        source = np.where(self.heading > 0, self.heading + len(self.passages), self.owner)
+        return holders, words, np.unique(source[holders] * width + words, return_inverse=True)[1]
 
     def _names(self, width: int) -> Flags:
         """Terms that are capitalised inside a sentence more often than not."""

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..core.arrays import Floats, one_each
-from ..core.scores import agree, standardise
-from .pool import Pool
-from .relevance import Relevance
-from .units import Units
+from ...core.arrays import Floats, one_each
+from ...core.scores import agree, standardise
+from ..pool import Pool
+from ..units import Units
+from .model import View
 
 
 def usable_scores(
@@ -36,6 +36,6 @@ def unit_scores(scorer: Callable[[str, list[str]], Any], query: str, pool: Pool,
     return one_each(scorer(query, texts), "the scorer's result", len(texts))
 
 
-def blend(view: Relevance, scores: Floats, item: np.ndarray) -> Relevance:
+def blend(view: View, scores: Floats, item: np.ndarray) -> View:
     """`item` gives each sentence's place in `scores`."""
     return view._replace(logits=0.7 * view.logits + standardise(scores)[item])

@@ -1,0 +1,72 @@
+"""A second look, given each sentence's chance at the first: what the likely ones point to, and leave unmet.
+
+This finds the next hop of a question that needs several, whose evidence may share no word with it.
+"""
+
+import numpy as np
+
+from ...core.arrays import TINY, Floats
+from ..meaning import Meaning, Question
+from ..pool import Pool
+from .by_terms import Asked, Signals
+from .by_vectors import TokenMatches
+
+LIKELY = 8  # this many of the likeliest sentences may name other passages' headings
+
+
+def bridge_signals(pool: Pool, asked: Asked, chances: Floats) -> Signals:
+    size, owner = pool.size, pool.owner[: pool.size]
+    holders, words, in_source = pool.mentions
+    # For each mention of a term, the chance that a sentence from another source has it too.
+    mass = chances[holders]
+    elsewhere = (np.bincount(words, mass)[words] - np.bincount(in_source, mass)[in_source]).clip(0)
+    shared = elsewhere * asked.unasked[words] ** 2
+    names = np.sqrt(np.bincount(holders, shared * pool.is_name[words], size).clip(0, 1))
+    echo = np.zeros(size)
+    answers = (asked.figures | asked.names)[words]
+    np.maximum.at(echo, holders[answers], elsewhere[answers])
+    return {
+        "first_look": np.sqrt(chances),
+        "shared_names": names,
+        "passage_shared_names": pool.by_passage(names)[owner],
+        "shared_terms": np.sqrt(np.bincount(holders, shared, size).clip(0, 1)),
+        "shared_answer": np.sqrt(echo),
+        "unmet_terms": asked.present @ (asked.weights * (1 - chances @ asked.present)),
+        **_naming(pool, asked, chances),
+    }
+
+
+def _naming(pool: Pool, asked: Asked, chances: Floats) -> Signals:
+    """Which sentences stand under a heading that a likely sentence names, and which do the naming."""
+    heading, titles = pool.heading[: pool.size], pool.headings
+    named, naming = np.zeros(titles.size), np.zeros(pool.size)
+    if len(titles.terms):
+        likely = np.argsort(-chances, kind="stable")[:LIKELY]
+        shares = asked.unasked[titles.terms] / (titles.total(asked.unasked) + 0.2)[titles.holders]
+        says = pool.sentences.table(titles.terms, only=likely)
+        cells = np.arange(len(likely))[:, None] * titles.size + titles.holders
+        match = np.bincount(cells.ravel(), (says * shares).ravel(), len(likely) * titles.size)
+        match = match.reshape(len(likely), -1) ** 2
+        match[np.arange(len(likely)), heading[likely]] = 0
+        named, naming[likely] = chances[likely] @ match, match.max(axis=1)
+    return {"named": np.sqrt(named)[heading], "naming": naming}
+
+
+def unmet_signals(
+    pool: Pool, meaning: Meaning, question: Question, matches: TokenMatches | None, chances: Floats
+) -> Signals:
+    signals: Signals = {}
+    if matches:
+        best = matches.with_heading
+        signals["unmet_tokens"] = (best - chances @ best).clip(0) @ matches.weights
+    if question.encoding:
+        owner, query = pool.owner[: pool.size], question.encoding.vector
+        if meaning.sentences is None:
+            vectors, weights, at = meaning.passages[: pool.candidates], np.bincount(owner, chances), owner
+        else:
+            vectors, weights, at = meaning.sentences[: pool.size], chances, np.arange(pool.size)
+        met = weights.astype(np.float32) @ vectors
+        rest = query - met * (query @ met) / (met @ met + TINY)
+        signals["unmet_cosine"] = (vectors @ rest)[at] / (1 - meaning.floor)
+        signals["likely_cosine"] = (vectors @ met)[at] / (1 - meaning.pair_floor)
+    return signals

@@ -1,0 +1,73 @@
+"""A sentence's chance of being evidence is a softmax over a weighted sum of signals."""
+
+import json
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, softmax
+from ..meaning import Meaning, Question, Tier
+from ..pool import Pool
+from .bridges import bridge_signals, unmet_signals
+from .by_terms import Asked, Signals, form_signals, term_signals
+from .by_vectors import TokenMatches, cosine_signals, token_signals
+
+Weights = dict[str, float]
+
+WEIGHTS: dict[Tier, dict[str, Weights]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+"""For each tier, the weights of the first look and of the second. They come from benchmarks/fit.py."""
+
+
+class View(NamedTuple):
+    """One query's view of the candidate sentences."""
+
+    asked: Asked
+    logits: Floats
+    match: Floats
+    """From 0 to 1, on an absolute scale: how well each sentence's passage fits the query."""
+
+
+class Looks:
+    """The signals of one query, at the first look and at the second."""
+
+    def __init__(self, pool: Pool, meaning: Meaning, question: Question) -> None:
+        self.pool, self.meaning, self.question = pool, meaning, question
+        self.asked = Asked.of(question.text, pool)
+        self.first = form_signals(pool)
+        self.first |= term_signals(pool, self.asked, self.first["opens"])
+        self.first |= cosine_signals(pool, meaning, question)
+        self.matches = None
+        if question.encoding and question.encoding.tokens:
+            self.matches = TokenMatches.of(pool, meaning, question.text, question.encoding.tokens)
+            self.first |= token_signals(pool, self.matches)
+
+    def second(self, first_logits: Floats) -> Signals:
+        chances = softmax(first_logits)
+        unmet = unmet_signals(self.pool, self.meaning, self.question, self.matches, chances)
+        return self.first | bridge_signals(self.pool, self.asked, chances) | unmet | {"first_logits": first_logits}
+
+
+def judge(pool: Pool, meaning: Meaning, question: Question) -> View:
+    looks = Looks(pool, meaning, question)
+    trust = np.minimum(meaning.sentence_trust[: pool.size], question.trust)
+    signals = looks.second(_logits(looks.first, meaning.tier, "first", trust))
+    match = np.maximum(signals["passage_terms"], signals.get("passage_cosine", 0) * (trust > 0))
+    return View(looks.asked, _logits(signals, meaning.tier, "second", trust), match)
+
+
+def _logits(signals: Signals, tier: Tier, look: str, trust: Floats) -> Floats:
+    """Where the model is not trusted, terms take its place, shifted onto its scale."""
+    if not trust.any():
+        return weigh(signals, WEIGHTS["terms"][look])
+    by_model = weigh(signals, WEIGHTS[tier][look])
+    if trust.min() == 1:
+        return by_model
+    by_terms = weigh(signals, WEIGHTS["terms"][look])
+    by_terms += np.average(by_model - by_terms, weights=trust)
+    return trust * by_model + (1 - trust) * by_terms
+
+
+def weigh(signals: Signals, weights: Weights) -> Floats:
+    logits: Floats = np.array(list(weights.values())) @ np.array([signals[name] for name in weights], float)
+    return logits
