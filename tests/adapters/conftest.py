@@ -1,0 +1,28 @@
+import pytest
+
+from .harness import LangChain, LlamaIndex
+
+
+@pytest.fixture(params=[False, True], ids=["sync", "async"])
+def asynchronous(request):
+    return request.param
+
+
+@pytest.fixture(params=[LangChain, LlamaIndex])
+def fw(request, asynchronous):
+    return request.param(asynchronous)
+
+
+@pytest.fixture(params=[LangChain, LlamaIndex])
+def either(request):
+    return request.param(asynchronous=False)
+
+
+@pytest.fixture
+def lc(asynchronous):
+    return LangChain(asynchronous)
+
+
+@pytest.fixture
+def li(asynchronous):
+    return LlamaIndex(asynchronous)

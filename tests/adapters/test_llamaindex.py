@@ -1,0 +1,148 @@
+import asyncio
+
+import pytest
+from llama_index.core import Document, Settings, VectorStoreIndex
+from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload, LlamaDebugHandler
+from llama_index.core.instrumentation import get_dispatcher
+from llama_index.core.instrumentation.event_handlers import BaseEventHandler
+from llama_index.core.instrumentation.span_handlers import SimpleSpanHandler
+from llama_index.core.llms import MockLLM
+from llama_index.core.schema import (
+    ImageNode,
+    MediaResource,
+    MetadataMode,
+    Node,
+    NodeRelationship,
+    NodeWithScore,
+    QueryBundle,
+    RelatedNodeInfo,
+    TextNode,
+)
+from llama_index.core.tools import RetrieverTool
+
+from subopt_integrations import LocalEmbedder
+from subopt_integrations.llamaindex import SubmodularRetriever
+
+from .corpus import BATTERY, BONDS, BROAD, CHARGING, FACTS, QUERY, RANGE, SOUP, TEXTS, Recorder, embed, words
+from .harness import WordEmbedding
+
+
+def index_of(texts, function=embed):
+    return VectorStoreIndex(
+        [TextNode(text=text) for text in texts], embed_model=WordEmbedding(function=function)
+    )
+
+
+def test_a_query_engine_over_a_real_index(li, monkeypatch):
+    monkeypatch.setattr(Settings, "_embed_model", None)
+    engine = index_of([*TEXTS, BATTERY, BATTERY], LocalEmbedder().embed).as_query_engine(
+        llm=MockLLM(), similarity_top_k=9, node_postprocessors=[li.adapter()]
+    )
+    response = asyncio.run(engine.aquery(QUERY)) if li.asynchronous else engine.query(QUERY)
+    prompt = str(response)  # which the mock echoes
+    assert (prompt.count(BATTERY), SOUP in prompt, "subopt" in prompt) == (1, False, False)
+    assert li.text(response.source_nodes[0]) == BATTERY
+    assert Settings._embed_model is None
+
+
+def test_our_metadata_stays_out_of_prompts_and_embeddings(li):
+    item = li.item(BATTERY, author="Ines")
+    [kept] = li.run(li.make(), li.run(li.make(), [item], QUERY), QUERY)
+    for mode in (MetadataMode.LLM, MetadataMode.EMBED):
+        assert kept.get_content(mode) == item.get_content(mode)
+    assert len(set(kept.node.excluded_llm_metadata_keys)) == len(kept.node.excluded_llm_metadata_keys)
+
+
+@pytest.mark.parametrize("unit", ["chunk", "sentence"])
+def test_the_budget_counts_what_the_prompt_holds(li, unit):
+    items = [li.item(text, note="word " * 10, hidden="word " * 100) for text in FACTS]
+    for item in items:
+        item.node.excluded_llm_metadata_keys = ["hidden"]
+    kept = li.run(li.make(unit=unit, max_tokens=50, token_counter=words, saturation=None), items, BROAD)
+    assert len(kept) == 2
+    assert sum(words(item.get_content(MetadataMode.LLM)) for item in kept) <= 50
+
+
+@pytest.mark.parametrize(
+    "kind", [TextNode, Document, lambda text: Node(text_resource=MediaResource(text=text))]
+)
+def test_every_kind_of_text_node_is_cut(li, kind):
+    node = kind(text=f"{SOUP} {BATTERY}")
+    node.embedding, node.relationships = [1.0], {NodeRelationship.SOURCE: RelatedNodeInfo(node_id="manual")}
+    [kept] = li.run(li.make(unit="sentence", max_units=1), [NodeWithScore(node=node)], QUERY)
+    assert (type(kept.node), li.text(kept), kept.node.embedding) == (type(node), BATTERY, None)
+    assert (kept.node.relationships, node.get_content()) == (node.relationships, f"{SOUP} {BATTERY}")
+
+
+def test_offsets_are_right_or_cleared(li):
+    whole = f"Preface. {SOUP} {BATTERY} {BONDS} {CHARGING}"
+    items = [NodeWithScore(node=TextNode(text=whole[9:], start_char_idx=9, end_char_idx=len(whole)))]
+    [one] = li.run(li.make(unit="sentence", max_units=1), items, QUERY)
+    [two] = li.run(li.make(unit="sentence", max_units=2, saturation=None), items, QUERY)
+    assert whole[one.node.start_char_idx : one.node.end_char_idx] == BATTERY
+    assert (two.node.start_char_idx, two.node.end_char_idx) == (None, None)
+
+
+def test_media_follows_the_text_within_the_limits(li):
+    image = NodeWithScore(node=ImageNode(id_="image", image="aGk=", metadata={"caption": "a b c"}), score=0.9)
+    items = [image, *li.items(["", BATTERY])]
+
+    def kept(**options):
+        return [(item.node_id, item.score) for item in li.run(li.make(**options), items, QUERY)]
+
+    assert kept() == [("id1", 1.0), ("image", 0.0)]
+    assert kept(top_n=1) == kept(max_tokens=words(BATTERY) + 3, token_counter=words) == [("id1", 1.0)]
+
+
+def test_sub_queries_come_from_the_bundle(li):
+    bundle, adapter = QueryBundle(QUERY, custom_embedding_strs=["radio link"]), li.make(top_n=2)
+    call = li.items(TEXTS), bundle
+    kept = (
+        asyncio.run(adapter.apostprocess_nodes(*call))
+        if li.asynchronous
+        else adapter.postprocess_nodes(*call)
+    )
+    retriever = SubmodularRetriever(index_of(TEXTS).as_retriever(similarity_top_k=1), embed_model="lexical")
+    assert set(li.texts(kept)) == set(li.texts(li.retrieve(retriever, bundle))) == {BATTERY, RANGE}
+
+
+def test_retrievers_with_different_models_share_no_query_vector(li):
+    indexes = index_of(TEXTS), index_of(TEXTS, lambda texts: embed(texts)[:, :100])
+    retriever = SubmodularRetriever(retrievers=[index.as_retriever() for index in indexes], embed_model=embed)
+    assert li.text(li.retrieve(retriever, QUERY)[0]) == BATTERY
+
+
+def test_a_retriever_tool_passes_the_bare_query(li):
+    model = Recorder()
+    tool = RetrieverTool.from_defaults(li.source(lambda _: li.items(FACTS)), [li.make(model)])
+    asyncio.run(tool.acall(input=QUERY)) if li.asynchronous else tool.call(input=QUERY)
+    assert model.texts[0] == QUERY
+
+
+def test_callbacks_see_the_rerank_and_the_embedding(li):
+    handler = LlamaDebugHandler(print_trace_on_end=False)
+    manager = CallbackManager([handler])
+    adapter = li.make(WordEmbedding(callback_manager=manager), callback_manager=manager)
+    kept = li.run(adapter, li.items(TEXTS), QUERY)
+    [(start, end)] = handler.get_event_pairs(CBEventType.RERANKING)
+    assert (start.payload[EventPayload.QUERY_STR], start.payload[EventPayload.TOP_K]) == (QUERY, len(TEXTS))
+    assert end.payload[EventPayload.NODES] == kept
+    embedded = [end.payload[EventPayload.CHUNKS] for _, end in handler.get_event_pairs(CBEventType.EMBEDDING)]
+    assert {text for texts in embedded for text in texts} == {QUERY, *TEXTS}
+
+
+def test_instrumentation_sees_the_rerank(li, monkeypatch):
+    events, spans = [], SimpleSpanHandler()
+
+    class Listener(BaseEventHandler):
+        def handle(self, event, **kwargs):
+            events.append(event)
+
+    monkeypatch.setattr(get_dispatcher(), "event_handlers", [Listener()])
+    monkeypatch.setattr(get_dispatcher(), "span_handlers", [spans])
+    kept = li.run(li.make(WordEmbedding(key="sk-dummy"), top_n=2), li.items(TEXTS), QUERY)
+    start, end = [event for event in events if event.class_name().startswith("ReRank")]
+    assert (start.top_n, len(start.nodes), end.nodes) == (2, len(TEXTS), kept)
+    assert start.span_id.startswith("SubmodularPostprocessor.")
+    assert start.span_id in [span.id_ for span in spans.completed_spans]
+    assert "sk-dummy" not in repr([start, end, spans.completed_spans])
