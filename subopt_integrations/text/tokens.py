@@ -79,7 +79,10 @@ def _word(lead: str | None, letters: str) -> int:
     padded = f" {letters.lower()} "
     oddness = sum(map(PAIRS.__getitem__, map(add, padded, padded[1:])))
     joined_mark = 35 if lead and lead != " " else 0
-    return least + rate * max(oddness - covered, 0) + joined_mark + 20 * max(len(letters) - 12, 0)
+    cost = least + rate * max(oddness - covered, 0) + joined_mark + 20 * max(len(letters) - 12, 0)
+    if lead == " " and case != "upper" and 14 < len(letters) < 40:
+        return min(cost, 280 + 24 * len(letters))  # oddness adds up too fast over a long compound
+    return cost
 
 
 def _character(character: str) -> int:
