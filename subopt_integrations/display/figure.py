@@ -9,7 +9,7 @@ require("plot", "matplotlib", purpose="Plotting")
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from matplotlib.layout_engine import ConstrainedLayoutEngine  # noqa: E402
-from matplotlib.ticker import MaxNLocator, PercentFormatter  # noqa: E402
+from matplotlib.ticker import MaxNLocator  # noqa: E402
 
 COLOURS = ("#0b7a69", "#2f66c9", "#d9761c", "#9a56b8", "#c93c55", "#7a7f1f", "#3fa7c9", "#6b4f3a")
 GREY, LIGHT_GREY, GRID = "#59636e", "#aab2bb", "#e6e9ec"
@@ -35,6 +35,6 @@ def style(axes: Axes, title: str) -> None:
     axes.xaxis.label.set_color(GREY)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.grid(axis="y", color=GRID)
     axes.set_axisbelow(True)
