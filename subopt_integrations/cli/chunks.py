@@ -3,6 +3,8 @@
 import re
 import sys
 from argparse import Namespace
+from contextlib import suppress
+from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +45,14 @@ def _fields(record: Record, text_field: str) -> tuple[str, str, float | None]:
         text = string(record, text_field)
     except ValueError as error:
         raise ValueError(f"{error}. --text-field names the field that holds the text") from None
-    score = record.get("score")
-    if score is not None and not (type(score) in (int, float) and abs(score) <= sys.float_info.max):
-        raise ValueError(f"'score' must be a finite number or null, got {score!r:.40}")
-    return text, string(record, "title", required=False), score
+    return text, string(record, "title", required=False), _score(record.get("score"))
+
+
+def _score(value: object) -> float | None:
+    """Exports often put numbers in quotes."""
+    if value is None:
+        return None
+    with suppress(ValueError):
+        if isfinite(score := float(str(value))):
+            return score
+    raise ValueError(f"'score' must be a finite number or null, got {value!r:.40}")

@@ -1,5 +1,6 @@
 """The model that --embeddings names."""
 
+import os
 from argparse import Namespace
 from typing import Any
 
@@ -14,6 +15,8 @@ def embeddings(arguments: Namespace) -> Embedder | str:
         for option in ("base_url", "api_key_env")
         if (value := getattr(arguments, option)) is not None
     }
+    if kind in ("jina", "openai") and "api_key_env" in hosting and not os.environ.get(arguments.api_key_env):
+        raise ValueError("the variable that --api-key-env names is not set")  # the name may be a pasted key
     if kind == "jina":
         from ..embedders.jina import JinaEmbedder
 

@@ -5,12 +5,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..display.items import STOPS
-from ..display.text import plural
+from ..display.text import one_line, plural
 from ..selection import Selection
 from ..text.options import OPTION_NAMES
 from ..text.selector import Selector
 from ..text.tokens import count_tokens
-from .chunks import read_chunks
+from .chunks import Chunk, read_chunks
 from .embeddings import embeddings
 from .output import as_json, check_destination, emit
 
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
     elif kept := list(zip(selection.indices, selection.texts, strict=True)):
         in_source_order = not selection.queries and selector.unit != "chunk"
         emit("\n\n".join(text for _, text in (sorted(kept) if in_source_order else kept)))
-    print(_summary(selection, offered), file=sys.stderr)
+    print(_summary(selection, offered) + _score_note(selection, chunks), file=sys.stderr)
 
 
 def _summary(selection: Selection, offered: int) -> str:
@@ -59,3 +59,12 @@ def _summary(selection: Selection, offered: int) -> str:
         f"{selection.tokens:,} of {plural(offered, 'token')} ({100 * saved // offered}% saved). "
         f"Stopped: {STOPS[selection.stop_reason]}."
     )
+
+
+def _score_note(selection: Selection, chunks: list[Chunk]) -> str:
+    unscored = [chunk for chunk in chunks if chunk.score is None and chunk.text.strip()]
+    if selection.used_scores or all(chunk.score is None for chunk in chunks):
+        return ""
+    if unscored:
+        return f" Scores were not used: {one_line(unscored[0].file)}, line {unscored[0].line} has none."
+    return " Scores were not used: they do not follow relevance to the query."

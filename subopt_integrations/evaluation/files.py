@@ -87,10 +87,15 @@ def json_type(value: object) -> str:
 
 def _parse(line: str) -> Record:
     rule = "JSON Lines has one whole object on each line"
+    if line.startswith("["):
+        raise ValueError(f"a JSON array starts here, but {rule}; jq -c '.[]' converts it")
     try:
         record = json.loads(line, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON ({error.msg}: column {error.colno}); {rule}") from None
+        near = line[max(error.pos - 15, 0) : error.pos + 15]
+        raise ValueError(
+            f"not valid JSON near {near!r} ({error.msg}: column {error.colno}); {rule}"
+        ) from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(record, dict):
