@@ -12,7 +12,22 @@ import warnings
 import numpy as np
 import pytest
 
-from .corpus import BATTERY, BONDS, BROAD, CHARGING, FACTS, QUERY, SOUP, TEXTS, Recorder, embed, words
+from .corpus import (
+    BATTERY,
+    BONDS,
+    BROAD,
+    CAMERA,
+    CHARGING,
+    FACTS,
+    QUERY,
+    RANGE,
+    SOUP,
+    TEXTS,
+    WARRANTY,
+    Recorder,
+    embed,
+    words,
+)
 
 
 def test_empty_input_calls_no_model(fw):
@@ -163,14 +178,20 @@ def test_output_is_in_pick_order_and_scores_never_increase(fw):
         {"max_tokens": 20},
         {"token_counter": len},
         {"saturation": 0.9},
-        {"scorer": lambda query, texts: [float("warranty" in text) * 50 for text in texts], "top_n": 5},
+        {"scorer": lambda query, texts: [float("warranty" in text) * 50 for text in texts]},
     ],
     ids=lambda option: next(iter(option)),
 )
 def test_each_option_reaches_the_selector(fw, option):
-    texts = [*FACTS, BATTERY, f"{SOUP} The Heron drone radio link is encrypted."]
+    texts = [BATTERY, BATTERY, f"{SOUP} {RANGE} {CAMERA}", CHARGING, WARRANTY]
     base = {"model": embed, "saturation": 0.01, "max_tokens": 150}
-    assert fw.kept(texts, BROAD, **base | option) != fw.kept(texts, BROAD, **base)
+
+    def result(options):
+        return [
+            (fw.text(item), fw.score(item)) for item in fw.run(fw.make(**options), fw.items(texts), BROAD)
+        ]
+
+    assert result(base | option) != result(base)
 
 
 def test_a_budget_that_is_met_exactly_keeps_the_item_whole(fw):
