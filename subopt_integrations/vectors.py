@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.arrays import Floats, check_count, check_share, check_size, numbers, one_each, unit_rows
-from .core.greedy import Costs, Limits, Run, maximise
+from .core.greedy import SATURATION, Costs, Limits, Run, maximise
 from .core.objectives import ObjectiveOption, build, check_objective
 from .core.outcome import Progress, explain, overlap_by_cosine, passed_up
 from .core.scores import as_relevance
 from .core.similarity import MOST_ITEMS, MOST_QUERIES, Candidates
 from .selection import Explanation, Selection
-
-SATURATION = 0.1
 
 
 def select_vectors(

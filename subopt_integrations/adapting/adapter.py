@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -56,8 +56,7 @@ class Adapter(OptionFields):
         if old is None or old.embeddings is not model:
             new = Selector(embeddings=model, **options)
         elif any(getattr(old, name) is not value for name, value in options.items()):
-            new = replace(old, **options)
-            vars(new).update(vars(old) | options)
+            new = old.with_options(**options)
         else:
             return old
         self._selector = new

@@ -21,8 +21,7 @@ def default_objective(pool: Candidates) -> SetFunction:
     """A row for each item, weighted by a softmax of its relevance. With no query, all weigh the same."""
     vectors, relevance = pool.vectors, pool.relevance
     if relevance is None:
-        coverage = FacilityLocation(vectors, rows_for(vectors), pool.seen)
-        return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(coverage.matrix[:HEAVY_ROWS]))
+        return flat_cover(pool)
 
     sample = vectors @ vectors[relevance[0].argmin()]
     floor = floor_of(relevance, sample) if pool.one_space else floor_of(sample)
@@ -41,7 +40,16 @@ def out_of_reach(best: float) -> float:
     return float(np.exp((OFF_TOPIC - best) / TEMPERATURE))
 
 
+def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:
+    """Plain facility location. An item's weight, up to 1, scales both its row and what it offers."""
+    vectors = pool.vectors
+    offers = vectors if weights is None else vectors * weights[:, None]
+    coverage = FacilityLocation(offers, rows_for(vectors, weights), pool.seen)
+    return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(vectors[:HEAVY_ROWS] @ vectors.T))
+
+
 def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFunction:
+    """Each item has a row of this weight, which only items that are much like it cover."""
     vectors, weights = pool.vectors, weights.copy()
     heavy = heavy_rows(weights)
     rows = rows_for(vectors[heavy], weights[heavy], len(vectors))

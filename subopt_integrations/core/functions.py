@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, totals
 from .greedy import SetFunction
 from .similarity import Rows, nearest
 
@@ -83,9 +83,7 @@ class SetCover(SetFunction):
 
     def gains(self, items: Ints) -> Floats:
         if self.current is None:
-            self.current = np.bincount(self.holders, self.open[self.rows], self.size).astype(
-                float, copy=False
-            )
+            self.current = totals(self.holders, self.open[self.rows], self.size)
         return self.current[items]
 
     def add(self, item: int) -> None:

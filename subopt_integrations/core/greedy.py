@@ -12,6 +12,7 @@ from .arrays import TINY, Flags, Floats, Ints
 StopReason = Literal["saturation", "exhausted", "top_n", "max_units", "budget", "max_tokens"]
 NATURAL_STOPS = ("saturation", "exhausted")
 
+SATURATION = 0.07  # the default share that may be left ungained; see docs/results.md
 TIE = 1 - 2e-6  # gains this close are equal to float32, and the earlier input wins
 
 
@@ -72,8 +73,6 @@ class Limits:
     """Each item's group; by default each item is its own."""
     costs: Costs | None = None
     budget: float | None = None
-    thrifty: bool = False
-    """Go by gain per cost even when the budget, if any, leaves room."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +89,9 @@ def maximise(function: SetFunction, limits: Limits) -> Run:
 
     The run by gain opens with the best single item that fits, which the knapsack bound needs.
     """
-    run = _Greedy(function, limits, per_cost=limits.thrifty).run()
+    run = _Greedy(function, limits, per_cost=False).run()
     if run.squeezed and run.stop not in NATURAL_STOPS:
-        other = _Greedy(function, limits, per_cost=not limits.thrifty).run()
+        other = _Greedy(function, limits, per_cost=True).run()
         if sum(other.gains) * TIE > sum(run.gains):
             return other
     return run

@@ -23,12 +23,13 @@ def standardise(values: Floats) -> Floats:
     return centred
 
 
-def agree(scores: Floats, own: Floats) -> bool:
-    """Whether the scores rank the items the same way round as we do."""
-    return bool(standardise(ranks(scores)) @ standardise(ranks(own)) > AGREEMENT * len(own))
+def agreement(scores: Floats, own: Floats) -> float:
+    """Their rank correlation."""
+    return float(standardise(ranks(scores)) @ standardise(ranks(own)) / len(own))
 
 
 def as_relevance(scores: Floats) -> Floats:
     """Scores of any scale as one row of relevance, in the range that cosines to a query have."""
     z = standardise(scores)
-    return (0.01 + 0.1 * (z - z.min()) / max(np.ptp(z) / 9, 1)).astype(np.float32)[None]
+    row: Floats = 0.01 + 0.1 * (z - z.min()) / max(np.ptp(z) / 9, 1)
+    return row.astype(np.float32)[None]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import TINY, Floats, Ints
+from .arrays import TINY, Floats, Ints, totals
 
 MOST_ITEMS = 500_000
 MOST_QUERIES = 1_000
@@ -56,7 +56,7 @@ def rows_for(vectors: Floats, weights: Floats | None = None, items: int | None =
         return Rows(vectors, weights)
     centres = vectors[np.random.default_rng(0).choice(len(vectors), room, replace=False)]
     cluster, _ = nearest(vectors, centres)
-    mass = np.bincount(cluster, weights, room)
+    mass = totals(cluster, weights, room)
     shares = (weights / np.maximum(mass, TINY)[cluster]).astype(np.float32)
     members = np.split(cluster.argsort(kind="stable"), np.bincount(cluster, minlength=room).cumsum()[:-1])
     return Rows(np.array([shares[group] @ vectors[group] for group in members]), mass, cluster)

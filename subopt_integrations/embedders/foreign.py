@@ -4,7 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dis import get_instructions
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from ..core.arrays import Floats, unit_rows
@@ -18,6 +18,7 @@ class ForeignEmbedder(Embedder):
 
     def __init__(self, model: Any) -> None:
         self.model = model
+        self._awaits = hasattr(model, "_aget_text_embeddings") and _llamaindex_awaits(type(model))
         self._methods()
 
     def encode(self, requests: Sequence[Request]) -> list[Encoding]:
@@ -45,7 +46,7 @@ class ForeignEmbedder(Embedder):
             query, documents, native = "embed_query", "embed_documents", hasattr(model, "aembed_documents")
         elif hasattr(model, "get_text_embedding_batch"):
             query, documents = "get_query_embedding", "get_text_embedding_batch"
-            native = _llamaindex_awaits(type(model))
+            native = self._awaits
         elif callable(model) and not isinstance(model, type):
             return dict.fromkeys(("query", "document"), (model, model if _is_async(model) else None))
         else:
@@ -60,7 +61,6 @@ class ForeignEmbedder(Embedder):
         }
 
 
-@cache
 def _llamaindex_awaits(kind: Any) -> bool:
     """Local models define async methods too, but theirs never await: they would block the event loop."""
     methods = kind._aget_text_embedding, kind._aget_text_embeddings

@@ -136,8 +136,8 @@ class _Model:
         spec = json.loads(tokenizer_file.read_bytes())
         # Without added tokens, "[SEP]" in a user's text stays text.
         spec.update(truncation=None, padding=None, added_tokens=[])
-        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(spec))
-        self.tokenizer: Any = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        tokenizer: Any = tokenizers.Tokenizer.from_str(json.dumps(spec))
+        self.tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         self.ids = lru_cache(maxsize=1 << 15)(self._ids)
         framed, bare = self.tokenizer.encode("a").ids, self.ids("a")
         at = framed.index(bare[0])

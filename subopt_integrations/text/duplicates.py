@@ -47,7 +47,9 @@ def find_duplicates(pool: Pool) -> Duplicates:
     statement = cache(lambda sentence: _statement(pool, sentence))
     found: dict[str | None, list[tuple[int, int]]] = {"holds": [], "twins": []}
     for a, b in _similar_pairs(pool, row):
-        if relation := _relation(statement(a), statement(b)):
+        if relation := _relation(
+            statement(a), statement(b), quoted=b >= pool.size and pool.codes[a] in pool.codes[b]
+        ):
             found[relation].append((b, a))
     holds, twins = (np.array(pairs, np.intp).reshape(-1, 2) for pairs in found.values())
     return Duplicates(row, holds, np.concatenate([twins, twins[:, ::-1]]))
@@ -55,7 +57,7 @@ def find_duplicates(pool: Pool) -> Duplicates:
 
 def _text(pool: Pool, sentence: int) -> str:
     owner = pool.owner[sentence]
-    passage = pool.passages[owner]
+    passage = pool.passages[int(owner)]
     return passage.text[slice(*passage.layout.sentences[sentence - pool.starts[owner]])]
 
 
@@ -117,8 +119,8 @@ def _terms(codes: list[int]) -> frozenset[int]:
     return frozenset([code >> FLAG_BITS for code in codes])
 
 
-def _relation(a: _Statement, b: _Statement) -> Literal["holds", "twins"] | None:
-    """What `b`, which has most of the words of `a`, is to it."""
+def _relation(a: _Statement, b: _Statement, quoted: bool) -> Literal["holds", "twins"] | None:
+    """What `b`, which has most of the words of `a`, is to it. `quoted`: seen text has `a` word for word."""
     missing = a.content - b.words
     same_facts = (
         a.negations == b.negations
@@ -129,7 +131,7 @@ def _relation(a: _Statement, b: _Statement) -> Literal["holds", "twins"] | None:
     )
     if not same_facts:
         return "twins" if len(b.words - a.words) <= max((1 - ALIKE) * len(b.words), 2) else None
-    long_enough = len(a.content) >= 4
+    long_enough = len(a.content) >= (1 if quoted else 4)
     if a.words == b.words or (long_enough and missing <= a.cut_words):
         return "holds"
     return None

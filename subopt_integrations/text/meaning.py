@@ -113,7 +113,7 @@ class Plan:
         passages = np.zeros((len(groups), width), np.float32)
         for index, (group, given) in enumerate(zip(groups, self.given, strict=True)):
             if len(group) > 1:
-                passages[index] = unit_rows([sum(encoding.vector for encoding in group)])[0]
+                passages[index] = unit_rows([np.sum([encoding.vector for encoding in group], axis=0)])[0]
             elif trust[index]:
                 passages[index] = group[0].vector if group else given
         compared = None

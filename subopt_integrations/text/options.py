@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
 from ..core.arrays import check_count, check_share
+from ..core.greedy import SATURATION
 from ..core.objectives import ObjectiveOption, check_objective
 
 Unit = Literal["chunk", "sentence", "token"]
-SATURATION = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Flags, Floats, Ints
+from ..core.arrays import Flags, Floats, Ints, totals
 from . import terms
 from .passages import Passage
 from .terms import CAPITAL, FLAG_BITS, STOP
@@ -27,7 +27,7 @@ class Postings(NamedTuple):
 
     def total(self, values: Floats | Flags) -> Floats:
         """For each holder, the sum of a value over its terms."""
-        return np.bincount(self.holders, values[self.terms], self.size).astype(float, copy=False)
+        return totals(self.holders, values[self.terms], self.size)
 
     def table(self, wanted: Ints, only: Ints | None = None) -> Flags:
         """Which of the holders, or of `only` these, has which of the wanted terms."""
@@ -132,13 +132,16 @@ class Pool:
         own = self.sentences.terms[: self.sentences.holders.searchsorted(self.size)]
         count = self.size + 10  # a tiny pool says little about what is common
         rarity: Floats = np.log((count + 1) / np.bincount(own, minlength=width).clip(1)) / np.log(count + 1)
-        return rarity * (self.flags & STOP == 0)
+        rarity[self.flags & STOP > 0] = 0
+        return rarity
 
 
 def distinct(values: Ints) -> Ints:
     """Sorted. Several times faster than `np.unique`, which hashes."""
     values = np.sort(values)
-    return values[np.diff(values, prepend=-1) != 0]
+    first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return values[first]
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

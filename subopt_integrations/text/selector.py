@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ class Selector(Options):
     """One of our embedders, a LangChain or LlamaIndex model, a function from texts to vectors, or
     "lexical" for no model. By default, the local model."""
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # not a field, so that dumps of the options leave it out
         _cache: Cache | None = field(init=False)
 
     def __post_init__(self) -> None:
@@ -79,6 +79,13 @@ class Selector(Options):
         job = await asyncio.to_thread(self._job, texts, query, scores, seen, vectors, titles, prompt_text)
         replies = await self._cache.aencode(job.requests) if self._cache else {}
         return await asyncio.to_thread(job.finish, replies)
+
+    def with_options(self, **changes: Any) -> "Selector":
+        """A Selector with these options changed, which shares this one's cache if it has the same model."""
+        changed = replace(self, **changes)
+        if changed.embeddings is self.embeddings:
+            vars(changed)["_cache"] = self._cache
+        return changed
 
     def _job(self, *arguments: Any) -> Job:
         return Job(self, self._cache.embedder if self._cache else None, Inputs.of(*arguments))

@@ -43,6 +43,13 @@ class Units(NamedTuple):
         owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         return cls(kind, owner, spans, leads, int(owner.searchsorted(pool.candidates)))
 
+    def sentences(self, pool: Pool) -> Ints:
+        """The sentence that each candidate unit starts in or, from a heading, leads to."""
+        apart = max(len(passage.text) for passage in pool.passages) + 1
+        ends = [end for passage in pool.passages for _, end in passage.layout.sentences] + apart * pool.owner
+        starts = [start for start, _ in self.spans[: self.size]] + apart * self.owner[: self.size]
+        return np.searchsorted(ends, starts, "right")
+
     def stretches(self, items: Iterable[int], source: str) -> tuple[Span, ...]:
         """These units of one passage with their leads, in source order, neighbours joined."""
         joined: list[Span] = []
@@ -55,7 +62,8 @@ class Units(NamedTuple):
 
 def render(source: str, spans: tuple[Span, ...], mark_ends: bool = False) -> str:
     """The stretches verbatim, with a mark for each gap between them and, if asked, at the ends."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         if pieces:
             pieces.append(_mark(source[done:start]))
@@ -69,7 +77,7 @@ def render(source: str, spans: tuple[Span, ...], mark_ends: bool = False) -> str
 
 
 def _mark(omitted: str) -> str:
-    """It keeps the spacing on each side, so that lines stay lines, and is never longer than what it replaces."""
+    """It keeps the spacing on each side, so lines stay lines, and is never longer than what it replaces."""
     before, after = omitted[: -len(omitted.lstrip())], omitted[len(omitted.rstrip()) :]
     indent = after.rpartition("\n")[2] if "\n" in after else ""
     return _space(before) + GAP + _space(after) + indent

@@ -5,7 +5,7 @@ This finds the next hop of a question that needs several, whose evidence may sha
 
 import numpy as np
 
-from ...core.arrays import TINY, Floats
+from ...core.arrays import TINY, Floats, totals
 from ..meaning import Meaning, Question
 from ..pool import Pool
 from .by_terms import Asked, Signals
@@ -62,7 +62,7 @@ def unmet_signals(
     if question.encoding:
         owner, query = pool.owner[: pool.size], question.encoding.vector
         if meaning.sentences is None:
-            vectors, weights, at = meaning.passages[: pool.candidates], np.bincount(owner, chances), owner
+            vectors, weights, at = meaning.passages[: pool.candidates], totals(owner, chances), owner
         else:
             vectors, weights, at = meaning.sentences[: pool.size], chances, np.arange(pool.size)
         met = weights.astype(np.float32) @ vectors

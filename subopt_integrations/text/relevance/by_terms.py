@@ -1,4 +1,4 @@
-"""Signs, in its words and form, that a sentence is evidence. Each is a number for every candidate sentence."""
+"""Signs, in its words and form, that a sentence is evidence. Each has a number per candidate sentence."""
 
 import re
 from typing import NamedTuple

@@ -42,7 +42,9 @@ class TokenMatches(NamedTuple):
         own = best[np.arange(pool.size) + owner + 1]
         asking = np.array([bool(QUESTION_WORD.match(text, start)) for start in query.spans[:, 0].tolist()])
         weights = query.weights / (query.weights.sum() + TINY)
-        return cls(own, np.maximum(own, best[pool.starts[owner] + owner]), weights, asking / (asking.sum() or 1))
+        return cls(
+            own, np.maximum(own, best[pool.starts[owner] + owner]), weights, asking / (asking.sum() or 1)
+        )
 
 
 def cosine_signals(pool: Pool, meaning: Meaning, question: Question) -> Signals:

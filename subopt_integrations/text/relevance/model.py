@@ -18,6 +18,8 @@ Weights = dict[str, float]
 WEIGHTS: dict[Tier, dict[str, Weights]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 """For each tier, the weights of the first look and of the second. They come from benchmarks/fit.py."""
 
+ANSWER_BONUS = 2.0  # about what the weights take off a sentence for being a question
+
 
 class View(NamedTuple):
     """One query's view of the candidate sentences."""
@@ -45,15 +47,24 @@ class Looks:
     def second(self, first_logits: Floats) -> Signals:
         chances = softmax(first_logits)
         unmet = unmet_signals(self.pool, self.meaning, self.question, self.matches, chances)
-        return self.first | bridge_signals(self.pool, self.asked, chances) | unmet | {"first_logits": first_logits}
+        return (
+            self.first
+            | bridge_signals(self.pool, self.asked, chances)
+            | unmet
+            | {"first_logits": first_logits}
+        )
 
 
-def judge(pool: Pool, meaning: Meaning, question: Question) -> View:
+def view_of(pool: Pool, meaning: Meaning, question: Question) -> View:
     looks = Looks(pool, meaning, question)
     trust = np.minimum(meaning.sentence_trust[: pool.size], question.trust)
     signals = looks.second(_logits(looks.first, meaning.tier, "first", trust))
     match = np.maximum(signals["passage_terms"], signals.get("passage_cosine", 0) * (trust > 0))
-    return View(looks.asked, _logits(signals, meaning.tier, "second", trust), match)
+    logits = _logits(signals, meaning.tier, "second", trust)
+    # In an FAQ, it is the question that matches, and the next sentence that answers.
+    answers = (pool.before(signals["question"] * 1.0) > 0) & ~signals["question"].astype(bool)
+    logits[answers] = np.maximum(logits, pool.before(logits) + ANSWER_BONUS)[answers]
+    return View(looks.asked, logits, match)
 
 
 def _logits(signals: Signals, tier: Tier, look: str, trust: Floats) -> Floats:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Flags, Floats, unit_rows
-from ..core.similarity import Candidates
-from ..embedders.base import pool_tokens
-from . import terms
-from .meaning import Meaning
-from .pool import Pool
-from .terms import FLAG_BITS
-from .units import Units
+from ...core.arrays import Flags, Floats, unit_rows
+from ...core.similarity import Candidates
+from ...embedders.base import pool_tokens
+from .. import terms
+from ..meaning import Meaning
+from ..pool import Pool
+from ..terms import FLAG_BITS
+from ..units import Units
 
 WIDTH = 1024  # a larger vocabulary is folded into this many columns
 
 
 def term_vectors(pool: Pool, texts: Sequence[bytes]) -> Floats:
-    """A unit vector for each text's term codes, weighted by rarity. Terms that the pool lacks are left out."""
+    """A unit vector for each text's term codes, weighted by rarity. Terms not in the pool are left out."""
     codes = terms.decode(b"".join(texts))
     holders = np.repeat(np.arange(len(texts)), [len(text) // 8 for text in texts])
     found = pool.find(codes)
@@ -56,7 +56,7 @@ def candidates(pool: Pool, units: Units, meaning: Meaning, least_trust: float) -
     )
     if not meaning.questions:
         return Candidates(compared[:size], None, compared[size:])
-    relevance = np.zeros((len(meaning.questions), len(trust)), np.float32)
+    relevance: Floats = np.zeros((len(meaning.questions), len(trust)), np.float32)
     if not (trusted.all() and all(question.encoding for question in meaning.questions)):
         asked = term_vectors(pool, [terms.encode(question.text) for question in meaning.questions])
         relevance = asked @ term_vectors(pool, unit_codes(pool, units)).T

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.similarity import ramp
-from .duplicates import Duplicates
-from .likeness import term_vectors
-from .meaning import Meaning
-from .options import Unit
-from .pool import Pool, distinct
-from .terms import FACT, NEGATION
+from ...core.arrays import Floats, Ints
+from ...core.similarity import ramp
+from ..duplicates import Duplicates
+from ..meaning import Meaning
+from ..options import Unit
+from ..pool import Pool, distinct
+from ..terms import FACT, NEGATION
+from .vectors import term_vectors
 
 # Cosines between which a sentence goes from not covering another to covering it.
 BY_MODEL = (0.55, 0.95)
