@@ -11,7 +11,8 @@ from .similarity import Candidates, floor_of, nearest, ramp, rows_for
 DUPLICATE = 0.99  # two copies of one item
 OVERLAP = (0.55, 0.95)  # between these, one item goes from not covering another to covering it
 TEMPERATURE = 0.06  # an item this much less relevant weighs 1/e as much
-OFF_TOPIC = 0.1  # a pool whose best item is near this holds little of what the query needs
+OFF_TOPIC = 0.23  # a pool whose best item is this relevant holds half of what the query needs,
+OFF_TOPIC_STEP = 0.04  # and the odds change e-fold with each step of this size
 
 HEAVY_ROWS = 48  # at least this many rows are compared with every item,
 HEAVY_SHARE = 0.05  # as is any row with this share of the top weight
@@ -37,7 +38,7 @@ def default_objective(pool: Candidates) -> SetFunction:
 
 def out_of_reach(best: float) -> float:
     """The weight of the item that the pool lacks, given the relevance of the best that it has."""
-    return float(np.exp((OFF_TOPIC - best) / TEMPERATURE))
+    return float(np.exp((OFF_TOPIC - best) / OFF_TOPIC_STEP))
 
 
 def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:

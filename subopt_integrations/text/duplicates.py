@@ -17,10 +17,6 @@ NEIGHBOURS = 8  # up to this many on each side of it for each term
 
 
 class Duplicates(NamedTuple):
-    """Sentences with the same words share a "row", numbered by the first of them."""
-
-    row: Ints
-    """For each sentence."""
     holds: Ints
     """Pairs of rows: the first says all that the second does."""
     twins: Ints
@@ -41,30 +37,21 @@ class _Statement(NamedTuple):
 
 
 def find_duplicates(pool: Pool) -> Duplicates:
-    firsts: dict[object, int] = {}
-    keys = zip(pool.codes, pool.heading.tolist(), strict=True)
-    row = np.array([firsts.setdefault(key if key[0] else _text(pool, i), i) for i, key in enumerate(keys)])
     statement = cache(lambda sentence: _statement(pool, sentence))
     found: dict[str | None, list[tuple[int, int]]] = {"holds": [], "twins": []}
-    for a, b in _similar_pairs(pool, row):
+    for a, b in _similar_pairs(pool):
         if relation := _relation(
             statement(a), statement(b), quoted=b >= pool.size and pool.codes[a] in pool.codes[b]
         ):
             found[relation].append((b, a))
     holds, twins = (np.array(pairs, np.intp).reshape(-1, 2) for pairs in found.values())
-    return Duplicates(row, holds, np.concatenate([twins, twins[:, ::-1]]))
+    return Duplicates(holds, np.concatenate([twins, twins[:, ::-1]]))
 
 
-def _text(pool: Pool, sentence: int) -> str:
-    owner = pool.owner[sentence]
-    passage = pool.passages[int(owner)]
-    return passage.text[slice(*passage.layout.sentences[sentence - pool.starts[owner]])]
-
-
-def _similar_pairs(pool: Pool, row: Ints) -> Iterator[tuple[int, int]]:
+def _similar_pairs(pool: Pool) -> Iterator[tuple[int, int]]:
     """Pairs of rows where the second has most of the first's words, found without comparing all pairs."""
     holders, words, count, _ = pool.sentences
-    own = row[holders] == holders
+    own = pool.is_first[holders]
     holders, words = holders[own], words[own]
     spread = np.bincount(words, minlength=len(pool.vocabulary))
     sizes = np.bincount(holders, minlength=count)
@@ -100,7 +87,7 @@ def _statement(pool: Pool, sentence: int) -> _Statement:
     content = [code for code in codes if not code & STOP]
     heading = terms.decode(pool.heading_codes[pool.heading[sentence]]).tolist()
     named = not codes[0] & PRONOUN and any(code & (CAPITAL | STOP) == CAPITAL for code in codes[1:])
-    owner, text = pool.owner[sentence], _text(pool, sentence)
+    owner, text = pool.owner[sentence], pool.text(sentence)
     cut_words = codes[:1] if sentence == pool.starts[owner] and text[0].islower() else []
     if sentence + 1 == pool.starts[owner + 1] and text[-1].isalpha():
         cut_words.append(codes[-1])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Flags, Floats, Ints, totals
+from ..core.arrays import Flags, Floats, Ints, softmax, totals
 from . import terms
 from .passages import Passage
 from .terms import CAPITAL, FLAG_BITS, STOP
@@ -67,6 +67,12 @@ class Pool:
         )
         self.heading_codes = list(headings)
 
+        firsts: dict[object, int] = {}
+        keys = enumerate(zip(self.codes, self.heading.tolist(), strict=True))
+        self.row = np.array([firsts.setdefault(key if key[0] else self.text(i), i) for i, key in keys])
+        """For each sentence, the first that has the same words and heading."""
+        self.is_first = self.row == np.arange(len(self.row))
+
         segments = [*self.codes, *headings]
         words = terms.decode(b"".join(segments))
         lengths = np.array(list(map(len, segments))) // 8
@@ -82,6 +88,17 @@ class Pool:
         self.flags[term] = words & (255 ^ CAPITAL)
         self.is_name = self._names(width)
         self.rarity = self._rarity(width)
+
+    def text(self, sentence: int) -> str:
+        owner = int(self.owner[sentence])
+        passage = self.passages[owner]
+        return passage.text[slice(*passage.layout.sentences[sentence - self.starts[owner]])]
+
+    def chances(self, logits: Floats) -> Floats:
+        """A softmax over the candidates' rows. A row takes its best copy's logit, and later copies get 0."""
+        best = np.full(self.size, -np.inf)
+        np.maximum.at(best, self.row[: self.size], logits)
+        return softmax(best)
 
     def find(self, words: Ints) -> Ints:
         """Each word's term, or -1 if no passage has it."""
@@ -112,10 +129,10 @@ class Pool:
     def mentions(self) -> tuple[Ints, Ints, Ints]:
         """The candidate sentences' content terms: the sentence, the term, and a number for (source, term).
 
-        Passages under one heading are one source.
+        Copies are left out, and passages under one heading are one source.
         """
         holders, words, _, width = self.sentences
-        content = (holders < self.size) & (self.rarity[words] > 0)
+        content = (holders < self.size) & self.is_first[holders] & (self.rarity[words] > 0)
         holders, words = holders[content], words[content]
         source = np.where(self.heading > 0, self.heading + len(self.passages), self.owner)
         return holders, words, np.unique(source[holders] * width + words, return_inverse=True)[1]
@@ -129,8 +146,9 @@ class Pool:
 
     def _rarity(self, width: int) -> Floats:
         """Inverse frequency over the candidate sentences, from near 0 to 1. Stop words have 0."""
-        own = self.sentences.terms[: self.sentences.holders.searchsorted(self.size)]
-        count = self.size + 10  # a tiny pool says little about what is common
+        holders, words, *_ = self.sentences
+        own = words[(holders < self.size) & self.is_first[holders]]
+        count = int(self.is_first[: self.size].sum()) + 10  # a tiny pool says little about what is common
         rarity: Floats = np.log((count + 1) / np.bincount(own, minlength=width).clip(1)) / np.log(count + 1)
         rarity[self.flags & STOP > 0] = 0
         return rarity

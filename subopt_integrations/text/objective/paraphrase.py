@@ -36,7 +36,7 @@ def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints
     if len(first):
         parted = np.zeros(alike.shape, bool)
         parted[first, column[second]] = True
-        alike *= ~parted[duplicates.row]
+        alike *= ~parted[pool.row]
     return alike
 
 

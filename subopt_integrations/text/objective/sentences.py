@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, softmax
+from ...core.arrays import Floats, Ints
 from ...core.default import heavy_rows, out_of_reach
 from ...core.functions import Coverage, FacilityLocation, SetCover
 from ...core.greedy import SetFunction
@@ -47,26 +47,29 @@ class SentenceCover(SetFunction):
     def __init__(self, pool: Pool, units: Units, meaning: Meaning, views: Sequence[View]) -> None:
         self.pool, self.size = pool, units.size
         self.duplicates = find_duplicates(pool)
-        self.row = self.duplicates.row[: pool.size]
+        self.row = pool.row[: pool.size]
         self.unit = pool.owner if units.kind == "chunk" else np.arange(len(pool.owner))
-        self.holdings = _holdings(self.duplicates, self.unit, pool.size)
+        self.holdings = _holdings(pool, self.duplicates, self.unit)
         self.vectors: Candidates | None = None
         self.soft: Coverage
         if views:
-            own = self._weights(views)
+            own = np.mean([pool.chances(view.logits) for view in views], axis=0)
+            own[self.row] = np.maximum(own[self.row], LEAST_WEIGHT)
             matters = own >= MATTERS * own.max()
             heavy = heavy_rows(own)[: max(MOST_PAIRS // len(pool.owner), 16)]
             self.heavy = heavy = heavy[own[heavy] > 0]
             self.soft = self._by_paraphrase(
                 paraphrases(pool, meaning, self.duplicates, heavy, units.kind), own
             )
+            # A weak best match counts for less still if it does not stand out.
+            best = max(view.match.max() for view in views)
+            self.out_of_reach = out_of_reach(best) * max(1, MATTERS / own.max())
             own[heavy] *= OWN_SHARE
-            self.out_of_reach = out_of_reach(max(view.match.max() for view in views))
         else:
             self.vectors = vectors = candidates(pool, units, meaning, least_trust=1)
             self.soft = FacilityLocation(vectors.vectors, rows_for(vectors.vectors), vectors.seen)
             self.has_baseline, matters = True, np.zeros(pool.size, bool)
-            own = (self.row == np.arange(pool.size)) * (OWN_SHARE * units.size / pool.size)
+            own = pool.is_first[: pool.size] * (OWN_SHARE * units.size / pool.size)
         self.own = SetCover(self.size, self.holdings.units, self.holdings.rows, own, self.holdings.seen)
         self.parts: list[SetFunction] = [self.own, self.soft]
         if any(len(view.asked.terms) for view in views):
@@ -111,16 +114,6 @@ class SentenceCover(SetFunction):
         share[seen], by[seen] = 1, SEEN
         return Overlap(share[self.row], by[self.row])
 
-    def _weights(self, views: Sequence[View]) -> Floats:
-        """Copies of a sentence share one row, which weighs as much as the likeliest of them."""
-        weights = np.zeros(self.pool.size)
-        for view in views:
-            logits = np.full(self.pool.size, -np.inf)
-            np.maximum.at(logits, self.row, view.logits)
-            weights += softmax(logits) / len(views)
-        weights[self.row] = np.maximum(weights[self.row], LEAST_WEIGHT)
-        return weights
-
     def _by_paraphrase(self, alike: Floats, weights: Floats) -> Coverage:
         """`alike` has a line for each sentence and a column for each heavy row."""
         pool, (units, rows, seen) = self.pool, self.holdings
@@ -144,9 +137,9 @@ class SentenceCover(SetFunction):
         return SetCover(self.size, units[own], words[own], weights, words[~own])
 
 
-def _holdings(duplicates: Duplicates, unit: Ints, size: int) -> Holdings:
-    """`unit` gives each sentence's unit, and the first `size` sentences are the candidates'."""
-    sentences, rows = np.arange(len(unit)), duplicates.row
+def _holdings(pool: Pool, duplicates: Duplicates, unit: Ints) -> Holdings:
+    """`unit` gives each sentence's unit."""
+    sentences, rows, size = np.arange(len(unit)), pool.row, pool.size
     if len(duplicates.holds):
         order = rows.argsort(kind="stable")
         holder, held = duplicates.holds.T

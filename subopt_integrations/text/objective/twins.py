@@ -22,12 +22,12 @@ def twin_links(pool: Pool, duplicates: Duplicates, unit: Ints, matters: Flags) -
         return links
     twinned = np.zeros(len(unit), bool)
     twinned[twins[:, 0]] = True
-    twinned = twinned[duplicates.row]
-    repeats = twinned | (np.bincount(duplicates.row)[duplicates.row] > 1)
+    twinned = twinned[pool.row]
+    repeats = twinned | (np.bincount(pool.row)[pool.row] > 1)
     mostly = np.bincount(unit, pool.lengths * repeats) >= MOSTLY * np.bincount(unit, pool.lengths)
     holders: dict[int, list[int | None]] = defaultdict(list)
     for sentence in np.flatnonzero(twinned).tolist():
-        holders[int(duplicates.row[sentence])].append(int(unit[sentence]) if sentence < size else None)
+        holders[int(pool.row[sentence])].append(int(unit[sentence]) if sentence < size else None)
 
     rows, others = twins[twins[:, 1] < size].T
     wanted = mostly[unit[others]] | matters[others] | np.append(matters, False)[rows.clip(0, size)]

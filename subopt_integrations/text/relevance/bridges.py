@@ -15,22 +15,22 @@ LIKELY = 8  # this many of the likeliest sentences may name other passages' head
 
 
 def bridge_signals(pool: Pool, asked: Asked, chances: Floats) -> Signals:
-    size, owner = pool.size, pool.owner[: pool.size]
+    size, owner, row = pool.size, pool.owner[: pool.size], pool.row[: pool.size]
     holders, words, in_source = pool.mentions
     # For each mention of a term, the chance that a sentence from another source has it too.
     mass = chances[holders]
     elsewhere = (np.bincount(words, mass)[words] - np.bincount(in_source, mass)[in_source]).clip(0)
     shared = elsewhere * asked.unasked[words] ** 2
-    names = np.sqrt(np.bincount(holders, shared * pool.is_name[words], size).clip(0, 1))
+    names = np.sqrt(np.bincount(holders, shared * pool.is_name[words], size).clip(0, 1))[row]
     echo = np.zeros(size)
     answers = (asked.figures | asked.names)[words]
     np.maximum.at(echo, holders[answers], elsewhere[answers])
     return {
-        "first_look": np.sqrt(chances),
+        "first_look": np.sqrt(chances)[row],
         "shared_names": names,
         "passage_shared_names": pool.by_passage(names)[owner],
-        "shared_terms": np.sqrt(np.bincount(holders, shared, size).clip(0, 1)),
-        "shared_answer": np.sqrt(echo),
+        "shared_terms": np.sqrt(np.bincount(holders, shared, size).clip(0, 1))[row],
+        "shared_answer": np.sqrt(echo)[row],
         "unmet_terms": asked.present @ (asked.weights * (1 - chances @ asked.present)),
         **_naming(pool, asked, chances),
     }
@@ -49,7 +49,7 @@ def _naming(pool: Pool, asked: Asked, chances: Floats) -> Signals:
         match = match.reshape(len(likely), -1) ** 2
         match[np.arange(len(likely)), heading[likely]] = 0
         named, naming[likely] = chances[likely] @ match, match.max(axis=1)
-    return {"named": np.sqrt(named)[heading], "naming": naming}
+    return {"named": np.sqrt(named)[heading], "naming": naming[pool.row[: pool.size]]}
 
 
 def unmet_signals(

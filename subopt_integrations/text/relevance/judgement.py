@@ -46,7 +46,7 @@ def judge(
         given = upstream.passage_scores(scores, copies, required=options.use_scores is True)
         if given is not None:
             judgement = _with_scores(pool, meaning, views, given, insist=options.use_scores is True)
-    return judgement._replace(views=list(map(_softened, judgement.views)))
+    return judgement._replace(views=[_softened(pool, view) for view in judgement.views])
 
 
 def _with_scorer(pool: Pool, meaning: Meaning, options: Options, views: list[View]) -> Judgement:
@@ -89,10 +89,10 @@ def _news(pool: Pool, meaning: Meaning, scores: Floats) -> float:
     return float(np.interp(echo, (0.9, 0.99), (1, 0)))
 
 
-def _softened(view: View) -> View:
+def _softened(pool: Pool, view: View) -> View:
     """When most of the pool is on topic and nothing stands out, coverage takes over."""
-    chances = softmax(view.logits)
-    spread = np.exp(-chances @ np.log(chances + 1e-12)) / (len(chances) + 5)
+    chances = pool.chances(view.logits)
+    spread = np.exp(-chances @ np.log(chances + 1e-12)) / (np.count_nonzero(chances) + 5)
     if spread <= FLAT_SPREAD[0]:
         return view
     flatness = np.interp(spread, FLAT_SPREAD, (0, 1)) * np.interp(np.median(view.match), FLAT_MATCH, (0, 1))

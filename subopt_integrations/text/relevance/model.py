@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, softmax
+from ...core.arrays import Floats
 from ..meaning import Meaning, Question, Tier
 from ..pool import Pool
 from .bridges import bridge_signals, unmet_signals
@@ -18,6 +18,8 @@ Weights = dict[str, float]
 WEIGHTS: dict[Tier, dict[str, Weights]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 """For each tier, the weights of the first look and of the second. They come from benchmarks/fit.py."""
 
+LINKED = 0.35  # of the best match
+UNLINKED_PENALTY = 4.0
 ANSWER_BONUS = 2.0  # about what the weights take off a sentence for being a question
 
 
@@ -45,7 +47,7 @@ class Looks:
             self.first |= token_signals(pool, self.matches)
 
     def second(self, first_logits: Floats) -> Signals:
-        chances = softmax(first_logits)
+        chances = self.pool.chances(first_logits)
         unmet = unmet_signals(self.pool, self.meaning, self.question, self.matches, chances)
         return (
             self.first
@@ -59,8 +61,12 @@ def view_of(pool: Pool, meaning: Meaning, question: Question) -> View:
     looks = Looks(pool, meaning, question)
     trust = np.minimum(meaning.sentence_trust[: pool.size], question.trust)
     signals = looks.second(_logits(looks.first, meaning.tier, "first", trust))
-    match = np.maximum(signals["passage_terms"], signals.get("passage_cosine", 0) * (trust > 0))
+    cosine = signals.get("passage_cosine", 0) * (trust > 0)
+    match = np.maximum(cosine, signals["passage_terms"] + trust * (cosine - signals["passage_terms"]) / 2)
     logits = _logits(signals, meaning.tier, "second", trust)
+    # Labelled pools hold near misses. Text with no link at all must weigh nothing, however much of it comes.
+    link = np.max([match, signals["named"], signals["passage_shared_names"]], axis=0)
+    logits -= UNLINKED_PENALTY * (1 - link / (LINKED * match.max() + 1e-9)).clip(0, 1)
     # In an FAQ, it is the question that matches, and the next sentence that answers.
     answers = (pool.before(signals["question"] * 1.0) > 0) & ~signals["question"].astype(bool)
     logits[answers] = np.maximum(logits, pool.before(logits) + ANSWER_BONUS)[answers]
