@@ -1,8 +1,8 @@
 """The result of a selection, which explains itself."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .core.greedy import StopReason
@@ -10,6 +10,8 @@ from .core.outcome import Dropped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_explaining = threading.RLock()  # it replays the picks on a function that holds state
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,13 @@ class Selection:
         default=Explanation(), repr=False, compare=False
     )
 
-    @cached_property
+    @property
     def explanation(self) -> Explanation:
-        return self._explain() if callable(self._explain) else self._explain
+        """Worked out on first use, as it can cost more than the picks did."""
+        with _explaining:
+            explanation = self._explain() if callable(self._explain) else self._explain
+            vars(self)["_explain"] = explanation
+        return explanation
 
     @property
     def dropped(self) -> tuple[Dropped, ...]:
@@ -93,4 +99,4 @@ class Selection:
         return {**vars(self), "_explain": self.explanation}
 
 
-_NOT_EXPORTED = ("sources", "_explain", "explanation")
+_NOT_EXPORTED = ("sources", "_explain")

@@ -67,7 +67,7 @@ def select_vectors(
         stop_reason=run.stop,
         exact=function.exact,
         used_scores=scores is not None,
-        _explain=partial(_explanation, objective, pool, run),  # on demand: it costs more than the picks
+        _explain=partial(_explanation, objective, pool, run),
     )
 
 

@@ -1,5 +1,6 @@
 """Array types, and the checks that turn users' numbers into them."""
 
+import math
 from numbers import Integral, Real
 from typing import Any
 
@@ -29,8 +30,9 @@ def unit_rows(vectors: ArrayLike, name: str = "vectors", width: int | None = Non
         raise ValueError(f"{name} must be a matrix with a vector in each row, got shape {matrix.shape}")
     if width is not None and matrix.shape[1] != width:
         raise ValueError(f"{name} must have width {width} like the other vectors, got {matrix.shape[1]}")
-    squares = np.einsum("ij,ij->i", matrix, matrix)
-    if not np.isfinite(squares).all():
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = np.vecdot(matrix, matrix)
+    if not math.isfinite(squares.max(initial=0)):
         row = int(np.isfinite(squares).argmin())
         raise ValueError(f"{name}[{row}] holds NaN, infinity or a value too large to square")
     scaled: Floats = matrix * (1 / np.sqrt(np.maximum(squares, TINY)))[:, None]

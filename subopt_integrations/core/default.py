@@ -1,10 +1,12 @@
 """The default objective on bare vectors."""
 
+import math
+
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import TINY, Floats, Ints
 from .functions import Coverage, FacilityLocation
-from .greedy import SetFunction
+from .greedy import Items, SetFunction
 from .similarity import Candidates, floor_of, nearest, ramp, rows_for
 
 # Cosines, on the scale from the model's floor to 1.
@@ -24,21 +26,22 @@ def default_objective(pool: Candidates) -> SetFunction:
     if relevance is None:
         return flat_cover(pool)
 
-    sample = vectors @ vectors[relevance[0].argmin()]
-    floor = floor_of(relevance, sample) if pool.one_space else floor_of(sample)
-    unrelated = floor if pool.one_space else floor_of(relevance)
-    scaled = (relevance.astype(np.float64) - unrelated) / (1 - unrelated)
-    best = scaled.max(axis=1, keepdims=True)
-    weights = np.exp((scaled - best) / TEMPERATURE) * (relevance > 0)
-    weights = (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+    floor = unrelated = floor_of(relevance)
+    if floor or not pool.one_space:
+        sample = vectors @ vectors[relevance[0].argmin()]
+        floor = floor_of(relevance, sample) if pool.one_space else floor_of(sample)
+        unrelated = floor if pool.one_space else unrelated
+    best = relevance.max(axis=1, keepdims=True)
+    odds = np.exp((relevance - best) / (TEMPERATURE * (1 - unrelated)), dtype=np.float64) * (relevance > 0)
+    weights = (1 / len(odds) / np.maximum(odds.sum(axis=1), 1)) @ odds
     function = weighted_cover(pool, weights, floor)
-    function.out_of_reach = out_of_reach(best.max())
+    function.out_of_reach = function.total * out_of_reach((float(best.max()) - unrelated) / (1 - unrelated))
     return function
 
 
 def out_of_reach(best: float) -> float:
     """The weight of the item that the pool lacks, given the relevance of the best that it has."""
-    return float(np.exp((OFF_TOPIC - best) / OFF_TOPIC_STEP))
+    return math.exp(min((OFF_TOPIC - best) / OFF_TOPIC_STEP, 50))
 
 
 def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:
@@ -46,7 +49,7 @@ def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:
     vectors = pool.vectors
     offers = vectors if weights is None else vectors * weights[:, None]
     coverage = FacilityLocation(offers, rows_for(vectors, weights), pool.seen)
-    return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(vectors[:HEAVY_ROWS] @ vectors.T))
+    return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(vectors[:8] @ vectors.T), {})
 
 
 def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFunction:
@@ -55,10 +58,14 @@ def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFuncti
     heavy = heavy_rows(weights)
     rows = rows_for(vectors[heavy], weights[heavy], len(vectors))
     seen = ramp(nearest(rows.vectors, pool.seen)[1], *OVERLAP, floor) if len(pool.seen) else None
-    soft = Coverage(ramp(vectors @ rows.vectors.T, *OVERLAP, floor), rows.weights, seen)
+    matrix, shares = ramp(vectors @ rows.vectors.T, *OVERLAP, floor), rows.weights
+    if np.count_nonzero(copies := matrix == 1) > len(shares):  # they share one item's weight
+        shares = shares / np.maximum(copies.sum(axis=0), 1)
+    soft = Coverage(matrix, shares, seen)
     soft.exact = rows.cluster is None
-    weights[heavy] *= 1e-3
-    function = _Distinct(soft, weights, pool, floor)
+    weights[heavy] *= 1e-3 * float(shares.sum() / max(rows.weights.sum(), TINY))
+    row_of = dict(zip(heavy.tolist(), range(len(heavy)), strict=True)) if soft.exact else {}
+    function = _Distinct(soft, weights, pool, floor, row_of)
     function.noise = 0
     return function
 
@@ -72,23 +79,33 @@ def heavy_rows(weights: Floats) -> Ints:
 class _Distinct(SetFunction):
     """Coverage, plus a weight of each item's own. A copy of what is picked or seen adds nothing."""
 
-    def __init__(self, coverage: Coverage, own: Floats, pool: Candidates, floor: float) -> None:
-        self.coverage, self.own, self.vectors = coverage, own, pool.vectors
+    def __init__(
+        self, coverage: Coverage, own: Floats, pool: Candidates, floor: float, row_of: dict[int, int]
+    ) -> None:
+        """`row_of` gives some items a row of `coverage` that their copies cover in full."""
+        self.coverage, self.own, self.vectors, self.row_of = coverage, own, pool.vectors, row_of
         self.copy_cosine = floor + DUPLICATE * (1 - floor)
-        self.unseen = nearest(pool.vectors, pool.seen)[1] < self.copy_cosine
         self.size, self.batch, self.noise = coverage.size, coverage.batch, coverage.noise
         self.exact, self.has_baseline = coverage.exact, coverage.has_baseline
-        self.total = coverage.total + float(own.sum())
-        self.held = coverage.held + float(own @ ~self.unseen)
+        self.total, self.held = coverage.total + float(own.sum()), coverage.held
+        self.unseen = np.ones(self.size)
+        if len(pool.seen):
+            self.unseen[nearest(pool.vectors, pool.seen)[1] >= self.copy_cosine] = 0
+            self.held += float(own @ (1 - self.unseen))
 
     def reset(self) -> None:
         self.coverage.reset()
         self.allowed = self.unseen.copy()
 
-    def gains(self, items: Ints) -> Floats:
-        gains: Floats = (self.coverage.gains(items) + self.own[items]) * self.allowed[items]
+    def gains(self, items: Items) -> Floats:
+        gains: Floats = self.own[items] + self.coverage.gains(items)
+        gains *= self.allowed[items]
         return gains
 
     def add(self, item: int) -> None:
         self.coverage.add(item)
-        self.allowed &= self.vectors @ self.vectors[item] < self.copy_cosine
+        self.allowed[item] = 0
+        if (row := self.row_of.get(item)) is None:
+            self.allowed *= self.vectors @ self.vectors[item] < self.copy_cosine
+        elif len(close := (self.coverage.matrix[:, row] == 1).nonzero()[0]) > 1:
+            self.allowed[close] *= self.vectors[close] @ self.vectors[item] < self.copy_cosine

@@ -1,11 +1,9 @@
 """The set functions that objectives are built from."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from .arrays import Floats, Ints, totals
-from .greedy import SetFunction
+from .greedy import ALL, Items, SetFunction
 from .similarity import Rows, nearest
 
 BLOCK = 1 << 17  # cells worked on at once: they stay in the processor's cache
@@ -21,7 +19,7 @@ class Coverage(SetFunction):
         """`seen` is how well each row is covered before any pick."""
         self.matrix, self.size = matrix, len(matrix)
         self.weights = weights.astype(np.float32)
-        self.seen = np.zeros_like(self.weights) if seen is None else seen.astype(np.float32)
+        self.seen = np.zeros(len(weights), np.float32) if seen is None else seen.astype(np.float32)
         self.step = max(BLOCK // max(len(weights), 1), 1)
         self.batch = max(CALL // max(len(weights), 1), 8)
         self.held = 0.0 if seen is None else float(self.seen @ weights)
@@ -30,27 +28,31 @@ class Coverage(SetFunction):
     def reset(self) -> None:
         self.cover = self.seen.copy()
 
-    def gains(self, items: Ints) -> Floats:
-        if len(items) > self.step:
+    def gains(self, items: Items) -> Floats:
+        if self.size > self.step and (
+            items is ALL or (not isinstance(items, slice) and len(items) > self.step)
+        ):
             return np.concatenate([self.gains(block) for block in self._blocks(items)])
-        offer = self._offer(items)
-        np.maximum(offer, self.cover, out=offer)
-        offer -= self.cover
-        return offer @ self.weights
+        excess = np.maximum(self._offer(items), self.cover)
+        excess -= self.cover
+        gains: Floats = excess.dot(self.weights)
+        return gains
 
     def add(self, item: int) -> None:
         np.maximum(self.cover, self.matrix[item], out=self.cover)
 
-    def _offer(self, items: Ints) -> Floats:
-        """A new array: how well each of these items covers each row."""
-        return self.matrix.take(items, axis=0)
+    def _offer(self, items: Items) -> Floats:
+        """How well each of these items covers each row."""
+        return self.matrix[items]
 
     def _best(self) -> Floats:
-        best: Floats = self.matrix.max(axis=0, initial=0)
+        best: Floats = self.matrix.max(axis=0)
         return best
 
-    def _blocks(self, items: Ints) -> Iterator[Ints]:
-        return (items[at : at + self.step] for at in range(0, len(items), self.step))
+    def _blocks(self, items: Items) -> list[Items]:
+        if isinstance(items, slice):
+            return [slice(at, at + self.step) for at in range(0, self.size, self.step)]
+        return [items[at : at + self.step] for at in range(0, len(items), self.step)]
 
 
 class FacilityLocation(Coverage):
@@ -81,10 +83,10 @@ class SetCover(SetFunction):
         self.open = self.unseen.copy()
         self.current: Floats | None = None
 
-    def gains(self, items: Ints) -> Floats:
+    def gains(self, items: Items) -> Floats:
         if self.current is None:
             self.current = totals(self.holders, self.open[self.rows], self.size)
-        return self.current[items]
+        return self.current[items].copy()
 
     def add(self, item: int) -> None:
         self.open[self.rows[self.starts[item] : self.starts[item + 1]]] = 0

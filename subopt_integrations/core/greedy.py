@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .arrays import TINY, Flags, Floats, Ints
+
+Items = Ints | slice
+ALL = slice(None)
 
 StopReason = Literal["saturation", "exhausted", "top_n", "max_units", "budget", "max_tokens"]
 NATURAL_STOPS = ("saturation", "exhausted")
@@ -39,8 +41,8 @@ class SetFunction(ABC):
         """Forget all picks."""
 
     @abstractmethod
-    def gains(self, items: Ints) -> Floats:
-        """What each of these items would add now."""
+    def gains(self, items: Items) -> Floats:
+        """A new array: what each of these items would add now. A picked item adds 0."""
 
     @abstractmethod
     def add(self, item: int) -> None: ...
@@ -63,8 +65,7 @@ class Costs:
         """Note a pick."""
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     saturation: float | None = None
     top_n: int | None = None
     """At most this many groups."""
@@ -75,8 +76,7 @@ class Limits:
     budget: float | None = None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     picks: list[int]
     gains: list[float]
     stop: StopReason
@@ -108,7 +108,8 @@ class _Greedy:
     def __init__(
         self, function: SetFunction, limits: Limits, per_cost: bool, start: Iterable[int] = ()
     ) -> None:
-        self.function, self.limits, self.per_cost = function, limits, per_cost
+        self.function, self.limits = function, limits
+        self.per_cost = limits.costs if per_cost else None
         function.reset()
         if limits.costs:
             limits.costs.reset()
@@ -118,24 +119,23 @@ class _Greedy:
             function.add(item)
         self.noise = function.noise * function.total
         # Stale gains: by submodularity, upper bounds on the true ones.
-        self.bounds = function.gains(np.arange(function.size)).astype(np.float64)
-        self.bounds[self.picks] = 0
-        self.fresh = True
+        self.bounds, self.fresh = function.gains(ALL), True
         self.left = function.total - function.held
         self.spent = 0.0
         self.opened: set[int] = set()
         self.owed = set(function.twins(None))
         self.at_stake = function.total
         if function.has_baseline and limits.saturation:
-            self.at_stake -= function.held or self.bounds.min(
-                initial=self.left, where=self.bounds > self.noise
-            )
+            useful = self.bounds > self.noise
+            self.at_stake -= function.held or float(self.bounds.min(initial=self.left, where=useful))
 
     def run(self) -> Run:
-        while True:
+        limits = self.limits
+        while len(self.picks) != limits.max_units:
+            if limits.groups is None and len(self.picks) == limits.top_n:
+                return self._finish("top_n")
             allowed, limit = self._allowed()
-            saturated = self._negligible(self.left)
-            if saturated or self._only_filler(allowed):
+            if self._negligible(self.left) or (allowed is not None and self._only_filler(allowed)):
                 owed = np.zeros(self.function.size, bool)
                 owed[list(self.owed)] = True
                 allowed = owed if allowed is None else owed & allowed
@@ -143,23 +143,19 @@ class _Greedy:
             if item is None and not self.picks and self.function.total <= TINY:
                 item = self._first(allowed)
             if item is None:
-                return self._finish(limit, saturated)
+                return self._finish(limit)
             self._pick(item)
+        return self._finish("max_units")
 
     def _allowed(self) -> tuple[Flags | None, StopReason | None]:
-        """Which items the limits still admit (None for all), and the limit that bars the rest."""
+        """Which items the budget and the limit on groups still admit (None for all), and which bars the rest."""
         limits, allowed = self.limits, None
         reason: StopReason | None = None
         if limits.budget is not None and limits.costs:
-            fits = limits.costs.prices + self.spent <= limits.budget
-            fits[self.picks] = True
+            fits = limits.costs.prices <= limits.budget - self.spent
             if not fits.all():
                 allowed, reason = fits, "budget"
-        if len(self.picks) == limits.max_units:
-            return np.zeros(self.function.size, bool), "max_units"
-        if len(self.opened) == limits.top_n:
-            if limits.groups is None:
-                return np.zeros(self.function.size, bool), "top_n"
+        if limits.groups is not None and len(self.opened) == limits.top_n:
             inside = np.isin(limits.groups, list(self.opened))
             if allowed is None or not (self.bounds[inside & ~allowed] > self.noise).any():
                 reason = "top_n"
@@ -172,41 +168,51 @@ class _Greedy:
         whole = self.at_stake + (self.function.out_of_reach if self.picks else 0.0)
         return gain < self.limits.saturation * whole * TIE
 
-    def _only_filler(self, allowed: Flags | None) -> bool:
+    def _only_filler(self, allowed: Flags) -> bool:
         """Whether all that the limits still admit is negligible, though what they bar is not."""
-        if allowed is None or not self.picks or not self._negligible(self.left - self.bounds[~allowed].sum()):
+        if not self.limits.saturation or not self.picks:
+            return False
+        if not self._negligible(self.left - self.bounds[~allowed].sum()):
             return False
         items = np.flatnonzero(allowed & (self.bounds > self.noise))
         self.bounds[items] = self.function.gains(items)
         return self._negligible(self.bounds[items].sum())
 
     def _best(self, allowed: Flags | None) -> int | None:
-        """Refresh stale gains from the top down, until none that is left could win."""
-        bounds, batch = self.bounds, self.function.batch
-        worth = self._worth(allowed)
+        """The item with the greatest worth: its gain, or its gain per cost."""
+        function = self.function
+        if not self.fresh and function.size <= function.batch:
+            self.bounds, self.fresh = function.gains(ALL), True
+        rates: Floats | Flags | None = allowed
+        if self.per_cost:
+            rates = (self.bounds > self.noise) / np.maximum(self.per_cost.prices, TINY)
+            rates = rates if allowed is None else rates * allowed
+        worth = self.bounds if rates is None else self.bounds * rates
         if not self.fresh:
-            live = worth.nonzero()[0]
-            if len(live) > batch:
-                live = live[worth[live].argsort()[::-1]]
-            done, best = 0, 0.0
-            while done < len(live) and worth[live[done]] >= best * TIE:
-                items = live[done : done + batch]
-                gains = self.function.gains(items)
-                gains[gains <= self.noise] = 0
-                worth[items] = scores = gains * (worth[items] / bounds[items]) if self.per_cost else gains
-                bounds[items] = gains
-                best = max(best, scores.max())
-                done += batch
-                batch += batch // 2
-        top = worth[worth.argmax()] if len(worth) else 0
-        return int((worth >= top * TIE).argmax()) if top > 0 else None
+            self._refresh(worth, rates)
+        top = worth.item(worth.argmax())
+        item = int((worth >= top * TIE).argmax())
+        return item if top > 0 and self.bounds.item(item) > self.noise else None
 
-    def _worth(self, allowed: Flags | None) -> Floats:
-        live = self.bounds > self.noise
-        worth: Floats = self.bounds * (live if allowed is None else live & allowed)
-        if self.per_cost and self.limits.costs:
-            worth /= np.maximum(self.limits.costs.prices, TINY)
-        return worth
+    def _refresh(self, worth: Floats, rates: Floats | Flags | None) -> None:
+        """Refresh stale gains from the top down, until none that is left could win."""
+
+        def refresh(items: Items) -> float:
+            self.bounds[items] = gains = self.function.gains(items)
+            if rates is not None:
+                worth[items] = gains = gains * (gains > self.noise) * rates[items]
+            return float(gains.item(gains.argmax()))
+
+        leader, batch = int(worth.argmax()), self.function.batch
+        best = refresh(slice(leader, leader + 1))
+        rivals = (worth > best * TIE).nonzero()[0]
+        if len(rivals) > batch:
+            rivals = rivals[worth[rivals].argsort()[::-1]]
+        elif len(rivals) == 1 and rivals[0] == leader:
+            return
+        while len(rivals) and worth.item(rivals[0]) > best * TIE:
+            best = max(best, refresh(rivals[:batch]))
+            rivals, batch = rivals[batch:], batch + batch // 2
 
     def _first(self, allowed: Flags | None) -> int | None:
         """When nothing has any value, one item is still a better answer than none."""
@@ -214,23 +220,24 @@ class _Greedy:
         return int(items[0]) if len(items) else None
 
     def _pick(self, item: int) -> None:
-        limits, gain = self.limits, float(self.bounds[item])
+        limits, gain = self.limits, self.bounds.item(item)
         self.picks.append(item)
         self.gains.append(gain)
         self.left -= gain
         self.bounds[item], self.fresh = 0, False
         self.function.add(item)
         self.owed.update(self.function.twins(item))
-        self.opened.add(item if limits.groups is None else int(limits.groups[item]))
+        if limits.groups is not None:
+            self.opened.add(limits.groups.item(item))
         if limits.costs:
-            self.spent += float(limits.costs.prices[item])
+            self.spent += limits.costs.prices.item(item)
             limits.costs.add(item)
 
-    def _finish(self, limit: StopReason | None, saturated: bool) -> Run:
+    def _finish(self, limit: StopReason | None) -> Run:
         limits, useful = self.limits, self.bounds > self.noise
         if not useful.any() or (self.picks and self.left <= self.noise and self.function.exact):
             return Run(self.picks, self.gains, "exhausted")
-        if limit is None or (saturated and not useful[list(self.owed)].any()):
+        if limit is None or (self._negligible(self.left) and not useful[list(self.owed)].any()):
             return Run(self.picks, self.gains, "saturation")
         squeezed = False
         if limits.budget is not None and limits.costs:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Ints, one_each
 from .default import default_objective
 from .functions import Coverage, FacilityLocation, SetCover
-from .greedy import SetFunction
+from .greedy import ALL, Items, SetFunction
 from .similarity import Candidates, nearest, rows_for
 
 
@@ -76,12 +76,12 @@ class _QueryCoverage(Coverage):
             return similarity[:, None, :] * relevance[:, :, None]
         return np.minimum(similarity[:, None, :], self.caps)
 
-    def _offer(self, items: Ints) -> Floats:
-        return self._combine(self.matrix[items], self.relevance[items]).reshape(len(items), len(self.weights))
+    def _offer(self, items: Items) -> Floats:
+        return self._combine(self.matrix[items], self.relevance[items]).reshape(-1, len(self.weights))
 
     def _best(self) -> Floats:
         best = np.zeros_like(self.weights)
-        for block in self._blocks(np.arange(self.size)):
+        for block in self._blocks(ALL):
             np.maximum(best, self._offer(block).max(axis=0), out=best)
         return best
 
@@ -98,6 +98,7 @@ class _Custom(SetFunction):
 
     def __init__(self, factory: Callable[[Candidates], Objective], pool: Candidates) -> None:
         self.factory, self.pool, self.size = factory, pool, len(pool.vectors)
+        self.items = np.arange(self.size)
         self.reset()
         self.total = 0.0
         for item in range(self.size):
@@ -105,10 +106,15 @@ class _Custom(SetFunction):
             self.add(item)
 
     def reset(self) -> None:
-        self.objective = self.factory(self.pool)
+        self.objective, self.open = self.factory(self.pool), np.ones(self.size, bool)
 
-    def gains(self, items: Ints) -> Floats:
-        return one_each(self.objective.gains(items), "the objective's gains", len(items)).clip(0)
+    def gains(self, items: Items) -> Floats:
+        asked, gains = self.items[items], np.zeros(len(self.items[items]))
+        if (unpicked := self.open[items]).any():
+            reply = self.objective.gains(asked[unpicked])
+            gains[unpicked] = one_each(reply, "the objective's gains", int(unpicked.sum())).clip(0)
+        return gains
 
     def add(self, item: int) -> None:
+        self.open[item] = False
         self.objective.add(item)

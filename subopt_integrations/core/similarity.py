@@ -11,6 +11,7 @@ MOST_ITEMS = 500_000
 MOST_QUERIES = 1_000
 MOST_CELLS = 100_000_000  # 400 MB: every pair of 10,000 items
 FEWEST_ROWS = 512
+WIDE = 0.3  # no narrow model gives a cosine this low
 HIGHEST_FLOOR = 0.85
 
 
@@ -76,13 +77,19 @@ def nearest(vectors: Floats, others: Floats) -> tuple[Ints, Floats]:
 def floor_of(*cosines: Floats) -> float:
     """The cosine that means "unrelated": near 0 for most models, but 0.7 or more for some, such as e5.
 
-    It is the pool's lowest cosine, unless that is low enough to show a model of the first kind.
+    A low cosine in the pool shows a model of the first kind. Otherwise it lies between the pool's lowest
+    and its median, as even unrelated texts scatter, but lower if the pool is too small to tell.
     """
-    lowest = min(float(values.min(initial=1)) for values in cosines)
-    if lowest == 0:  # a zero vector says nothing about the model
-        lowest = min(float(values.min(initial=1, where=values != 0)) for values in cosines)
-        lowest *= lowest < 0.99
-    return min(lowest, HIGHEST_FLOOR) * min(max((lowest - 0.3) / 0.25, 0), 1)
+    if 0 != min(float(values.min(initial=1)) for values in cosines) < WIDE:
+        return 0.0
+    known = [values[values != 0] for values in cosines]  # a zero vector says nothing about the model
+    known = [values for values in known if len(values)]
+    lowest = min((float(values.min()) for values in known), default=1)
+    if lowest < WIDE or (lowest > 0.99 and sum(map(len, known)) < sum(values.size for values in cosines)):
+        return 0.0
+    floor = (lowest + min((float(np.median(values)) for values in known), default=0)) / 2
+    floor -= (1 - floor) / max(sum(map(len, known)), 1)
+    return min(max(floor, 0), HIGHEST_FLOOR) * min((lowest - WIDE) / 0.25, 1)
 
 
 def ramp(cosines: Floats, start: float, end: float, floor: float = 0.0) -> Floats:

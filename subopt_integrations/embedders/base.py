@@ -1,6 +1,7 @@
 """The protocol between the Selector and a model."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from ..core.arrays import Floats, Ints, unit_rows
 
 Span = tuple[int, int]
 Task = Literal["query", "document", "similarity"]
+
+NOT_LATIN = re.compile(r"[^\0-\u036f\u1e00-\u1eff\W\d]")
+"""Letters of other scripts."""
 
 
 class Request(NamedTuple):

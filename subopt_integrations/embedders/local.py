@@ -19,7 +19,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, check_count, unit_rows
 from ..core.similarity import floor_of
 from ..extras import require
-from .base import Embedder, Encoding, Request, Tokens, add_tokens
+from .base import NOT_LATIN, Embedder, Encoding, Request, Tokens, add_tokens
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -70,11 +70,12 @@ class LocalEmbedder(Embedder):
         ]
 
     def reads(self, text: str) -> bool:
-        if text.isascii():
+        letters = Counter(NOT_LATIN.findall(text)) if not text.isascii() else None
+        if not letters:
             return True
-        letters = [(_script(char), count) for char, count in Counter(text).items() if char.isalpha()]
-        unread = sum(count for script, count in letters if script not in self._model().scripts)
-        return unread <= 0.25 * sum(count for _, count in letters)
+        scripts = self._model().scripts
+        unread = sum(count for letter, count in letters.items() if _script(letter) not in scripts)
+        return unread <= 0.25 * sum(map(str.isalpha, text))
 
     def floor(self) -> float:
         return _measured_floor(self)
@@ -114,7 +115,7 @@ class LocalEmbedder(Embedder):
         tokens = None
         if request.tokens:
             vectors = np.concatenate(windows)
-            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+            lengths = np.sqrt(np.vecdot(vectors, vectors))
             vectors /= lengths[:, None]
             tokens = Tokens(vectors, spans, lengths)
         return Encoding(unit_rows([sum(pooled)])[0], None if parts is None else unit_rows(parts), tokens)

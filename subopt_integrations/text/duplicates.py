@@ -1,17 +1,14 @@
-"""Which sentences repeat one another word for word, and which look alike but change a fact."""
+"""Which sentences repeat one another, and which look alike but change a fact."""
 
 from collections.abc import Iterator
-from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Ints
-from . import terms
 from .pool import Pool, distinct, ranges
-from .terms import CAPITAL, CASELESS, FACT, FLAG_BITS, NEGATION, PRONOUN, STOP
+from .statements import ALIKE, Wording, relation
 
-ALIKE = 0.7  # the share of its words that a sentence must have in common with another
 PROBES = 3  # a sentence is compared with those that share one of its rarest terms,
 NEIGHBOURS = 8  # up to this many on each side of it for each term
 
@@ -23,28 +20,24 @@ class Duplicates(NamedTuple):
     """Pairs of rows, each both ways round, that differ in a number, date, name or negation."""
 
 
-class _Statement(NamedTuple):
-    words: frozenset[int]
-    content: frozenset[int]
-    facts: list[int]
-    """In order. Every capitalised word counts, as a sentence may open with a name."""
-    caseless: frozenset[int]
-    negations: int
-    subject: frozenset[int]
-    """The terms of its heading that say what it is about."""
-    cut_words: frozenset[int]
-    """At the edge of its passage, where a chunker may have cut a word in two."""
-
-
 def find_duplicates(pool: Pool) -> Duplicates:
-    statement = cache(lambda sentence: _statement(pool, sentence))
-    found: dict[str | None, list[tuple[int, int]]] = {"holds": [], "twins": []}
-    for a, b in _similar_pairs(pool):
-        if relation := _relation(
-            statement(a), statement(b), quoted=b >= pool.size and pool.codes[a] in pool.codes[b]
-        ):
-            found[relation].append((b, a))
-    holds, twins = (np.array(pairs, np.intp).reshape(-1, 2) for pairs in found.values())
+    pairs, headings = list(_similar_pairs(pool)), pool.heading.tolist()
+    firsts = dict(zip(pool.starts.tolist(), pool.passages, strict=False))
+    lasts = dict(zip((pool.starts[1:] - 1).tolist(), pool.passages, strict=True))
+    wordings = {
+        sentence: Wording(
+            pool.codes[sentence],
+            pool.heading_codes[headings[sentence]],
+            cut_start=sentence in firsts and firsts[sentence].text[0].islower(),
+            cut_end=sentence in lasts and lasts[sentence].text[-1].isalpha(),
+        )
+        for sentence in {sentence for pair in pairs for sentence in pair}
+    }
+    found: dict[str, list[tuple[int, int]]] = {"holds": [], "twins": []}
+    for a, b in pairs:
+        if kind := relation(wordings[a], wordings[b], b >= pool.size):
+            found[kind].append((b, a))
+    holds, twins = (np.array(each, np.intp).reshape(-1, 2) for each in found.values())
     return Duplicates(holds, np.concatenate([twins, twins[:, ::-1]]))
 
 
@@ -80,52 +73,3 @@ def _similar_pairs(pool: Pool) -> Iterator[tuple[int, int]]:
         wanted = right[pair] * width + words[ranges(starts[left], sizes[left])]
         alike = np.bincount(pair, keys[keys[:-1].searchsorted(wanted)] == wanted) >= needed[left]
         yield from zip(left[alike].tolist(), right[alike].tolist(), strict=True)
-
-
-def _statement(pool: Pool, sentence: int) -> _Statement:
-    codes = terms.decode(pool.codes[sentence]).tolist()
-    content = [code for code in codes if not code & STOP]
-    heading = terms.decode(pool.heading_codes[pool.heading[sentence]]).tolist()
-    named = not codes[0] & PRONOUN and any(code & (CAPITAL | STOP) == CAPITAL for code in codes[1:])
-    owner, text = pool.owner[sentence], pool.text(sentence)
-    cut_words = codes[:1] if sentence == pool.starts[owner] and text[0].islower() else []
-    if sentence + 1 == pool.starts[owner + 1] and text[-1].isalpha():
-        cut_words.append(codes[-1])
-    return _Statement(
-        words=_terms(codes),
-        content=_terms(content),
-        facts=[code >> FLAG_BITS for code in content if code & (FACT | CAPITAL)],
-        caseless=_terms([code for code in content if code & CASELESS]),
-        negations=len([code for code in codes if code & NEGATION]),
-        subject=_terms([code for code in heading if not code & STOP and (code & FACT or not named)]),
-        cut_words=_terms([code for code in cut_words if not code & (FACT | CAPITAL | CASELESS)]),
-    )
-
-
-def _terms(codes: list[int]) -> frozenset[int]:
-    return frozenset([code >> FLAG_BITS for code in codes])
-
-
-def _relation(a: _Statement, b: _Statement, quoted: bool) -> Literal["holds", "twins"] | None:
-    """What `b`, which has most of the words of `a`, is to it. `quoted`: seen text has `a` word for word."""
-    missing = a.content - b.words
-    same_facts = (
-        a.negations == b.negations
-        and missing.isdisjoint(a.facts)
-        and _in_order(a.facts, b.facts)
-        and (missing.isdisjoint(a.caseless) or b.caseless <= a.words)
-        and not (a.subject - b.subject and b.subject - a.subject)
-    )
-    if not same_facts:
-        return "twins" if len(b.words - a.words) <= max((1 - ALIKE) * len(b.words), 2) else None
-    long_enough = len(a.content) >= (1 if quoted else 4)
-    if a.words == b.words or (long_enough and missing <= a.cut_words):
-        return "holds"
-    return None
-
-
-def _in_order(facts: list[int], others: list[int]) -> bool:
-    """ "From 3 to 5" is not "from 5 to 3"."""
-    common = set(facts).intersection(others)
-    remaining = iter(others)
-    return all(fact in remaining for fact in facts if fact in common)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 
 from ..core.arrays import Floats, check_size, totals
 from ..core.greedy import Limits, Run, SetFunction, maximise
@@ -22,6 +23,8 @@ from .pool import Pool
 from .relevance.judgement import judge
 from .tokens import count_tokens
 from .units import Units
+
+EXPLAINED_LATER = 1000  # sentences and units; a larger pool would hold too much memory until it is asked
 
 
 class Job:
@@ -44,8 +47,10 @@ class Job:
         texts = self.sources + inputs.seen
         if options.unit == "token":
             check_size(sum(map(len, texts)), 2 * MOST_WITH_TOKENS, "characters with unit='token'")
-        titles = [name_codes(clean(inputs.titles[index])) for index in first] + [b""] * len(inputs.seen)
-        self.pool = Pool(list(map(analyse, texts)), len(first), titles)
+        titles = [inputs.titles[index] for index in first] + [""] * len(inputs.seen)
+        self.pool = Pool(
+            list(map(analyse, texts)), len(first), [name_codes(clean(t)) if t else b"" for t in titles]
+        )
         self.units = Units.of(options.unit, self.pool)
         check_size(max(len(self.pool.owner), len(self.units.owner)), MOST_ITEMS, "sentences or words")
         self.plan = Plan(
@@ -73,6 +78,7 @@ class Job:
             gains[owner] += gain
             scores.setdefault(owner, score)
         relevance = totals(pool.owner[: pool.size], worth) if judged.views else None
+        explain = partial(explain_run, goal, run, units, self.copies, relevance, len(sources))
         return Selection(
             indices=tuple([self.first[item.passage] for item in kept]),
             texts=tuple([item.text for item in kept]),
@@ -86,7 +92,7 @@ class Job:
             used_scores=judged.used_scores,
             queries=queries,
             sources=sources,
-            _explain=explain_run(goal, run, units, self.copies, relevance, len(sources)),
+            _explain=explain if len(units.owner) + len(pool.owner) <= EXPLAINED_LATER else explain(),
         )
 
     def _choose(self, function: SetFunction, worth: Floats) -> tuple[Run, list[Kept]]:
@@ -111,7 +117,7 @@ class Job:
 
 def _best_titled_first(copies: list[int], inputs: Inputs) -> list[int]:
     """Of copies under different titles, the one that comes back is the one that the query names."""
-    if len({inputs.titles[index] for index in copies}) == 1:
+    if len(copies) == 1 or len({inputs.titles[index] for index in copies}) == 1:
         return copies
     asked = terms.content(clean(" ".join(inputs.queries)))
     return sorted(copies, key=lambda index: -len(asked & terms.content(clean(inputs.titles[index]))))

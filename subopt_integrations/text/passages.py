@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from ..embedders.base import NOT_LATIN
 from ..memory import Memory
 from . import terms
 from .sentences import Layout, split
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
-NOT_ASCII = re.compile(r"[^\W\0-\x7f]")
+NOT_ASCII = re.compile(r"[^\0-\x7f\W]")
 ENGLISH_WORDS = frozenset(
     [
         "the",
@@ -132,7 +132,8 @@ def analyse(source: str) -> Passage:
     layout = split(text)
     sentences = tuple([terms.encode(text[a:b]) for a, b in layout.sentences])
     leads = tuple([name_codes(text[a:b]) for a, b in layout.leads])
-    foreign = tuple([i for i, (a, b) in enumerate(layout.sentences) if _share(NOT_LATIN, text[a:b]) > 0.1])
+    spans = layout.sentences if _share(NOT_LATIN, text) else ()
+    foreign = tuple([i for i, (a, b) in enumerate(spans) if _share(NOT_LATIN, text[a:b]) > 0.1])
     passage = Passage(text, layout, sentences, leads, is_english(text), foreign)
     _analysed.put(source, passage, 500 + 4 * len(text) + 250 * len(sentences) + sum(map(len, sentences)))
     return passage

@@ -113,7 +113,8 @@ class Pool:
 
     def before(self, values: Floats) -> Floats:
         """For each candidate sentence, the value of the one before it in its passage, or 0."""
-        shifted: Floats = np.roll(values, 1)
+        shifted = np.empty_like(values)
+        shifted[1:] = values[:-1]
         shifted[self.starts[: self.candidates]] = 0
         return shifted
 
@@ -139,9 +140,9 @@ class Pool:
 
     def _names(self, width: int) -> Flags:
         """Terms that are capitalised inside a sentence more often than not."""
-        inside = np.diff(self.word_sentence, prepend=-1) == 0
-        votes = inside * np.where(self.word_flags & CAPITAL, 1, -1)
-        names: Flags = (np.bincount(self.word_term, votes, width) > 0) & (self.flags & STOP == 0)
+        inside = self.word_sentence[1:] == self.word_sentence[:-1]
+        votes = inside * np.where(self.word_flags[1:] & CAPITAL, 1.0, -1.0)
+        names: Flags = (np.bincount(self.word_term[1:], votes, width) > 0) & (self.flags & STOP == 0)
         return names
 
     def _rarity(self, width: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.default import heavy_rows, out_of_reach
 from ...core.functions import Coverage, FacilityLocation, SetCover
-from ...core.greedy import SetFunction
+from ...core.greedy import Items, SetFunction
 from ...core.outcome import SEEN, Overlap, overlap_by_cosine
 from ...core.similarity import Candidates, rows_for
 from ..duplicates import Duplicates, find_duplicates
@@ -82,7 +82,7 @@ class SentenceCover(SetFunction):
         for part in self.parts:
             part.reset()
 
-    def gains(self, items: Ints) -> Floats:
+    def gains(self, items: Items) -> Floats:
         gains = self.own.gains(items)
         is_new = gains > 0
         for part in self.parts[1:]:

@@ -12,6 +12,7 @@ from ..pool import Pool
 from .by_terms import Signals
 
 ON_TOPIC = 0.25  # below this cosine, a little less says a lot more
+MOST_TOKENS = 128  # of a long query are matched one by one; its vector and terms stand for all of it
 QUESTION_WORD = re.compile(r"(who|whom|whose|when|where|what|which|how|why)\b", re.I)
 
 
@@ -27,23 +28,30 @@ class TokenMatches(NamedTuple):
 
     @classmethod
     def of(cls, pool: Pool, meaning: Meaning, text: str, query: Tokens) -> "TokenMatches":
-        passages = meaning.tokens[: pool.candidates]
-        best = np.zeros((pool.size + len(passages), len(query.vectors)), np.float32)
-        for index, (passage, tokens) in enumerate(zip(pool.passages, passages, strict=False)):
-            if tokens and len(tokens.vectors):
-                # One row for whatever precedes the first sentence, then one for each sentence.
-                starts = [0, *[start for start, _ in passage.layout.sentences]]
-                firsts = tokens.spans[:, 1].searchsorted(starts, "right").clip(0, len(tokens.vectors) - 1)
-                rows = best[pool.starts[index] + index : pool.starts[index + 1] + index + 1]
-                np.maximum.reduceat(tokens.vectors @ query.vectors.T, firsts, out=rows)
-                rows[0] *= firsts[1] > 0
-        best = ((best - meaning.floor) / (1 - meaning.floor)).clip(0)
+        chosen = np.sort(np.argsort(-query.weights, kind="stable")[:MOST_TOKENS])
+        columns, weights = query.vectors[chosen].T.copy(), query.weights[chosen]
+        blocks, firsts, done = [], [], 0
+        for passage, tokens in zip(pool.passages[: pool.candidates], meaning.tokens, strict=False):
+            # A line of zeros opens each passage, so that what precedes its first sentence is never empty.
+            blocks.append(np.zeros((1, len(chosen)), np.float32))
+            starts = [start for start, _ in passage.layout.sentences]
+            if tokens:
+                blocks.append(tokens.vectors.dot(columns))
+                firsts += [done, *(tokens.spans[:, 1].searchsorted(starts, "right") + (done + 1)).tolist()]
+            else:
+                firsts += [done] * (len(starts) + 1)
+            done += 1 + (len(tokens.vectors) if tokens else 0)
+        cosines = np.concatenate([*blocks, blocks[0]]).T.copy()
+        best = ((np.maximum.reduceat(cosines, firsts, axis=1).T - meaning.floor) / (1 - meaning.floor)).clip(
+            0
+        )
         owner = pool.owner[: pool.size]
-        own = best[np.arange(pool.size) + owner + 1]
-        asking = np.array([bool(QUESTION_WORD.match(text, start)) for start in query.spans[:, 0].tolist()])
-        weights = query.weights / (query.weights.sum() + TINY)
+        own, heading = best[np.arange(pool.size) + owner + 1], best[pool.starts[owner] + owner]
+        asking = np.array(
+            [bool(QUESTION_WORD.match(text, at)) for at in query.spans[chosen, 0].tolist()], bool
+        )
         return cls(
-            own, np.maximum(own, best[pool.starts[owner] + owner]), weights, asking / (asking.sum() or 1)
+            own, np.maximum(own, heading), weights / (weights.sum() + TINY), asking / (asking.sum() or 1)
         )
 
 
