@@ -1,0 +1,189 @@
+"""Five overlapping searches for each question, replayed: python -m benchmarks.agents CASES_FOLDER
+
+Every method searches the case's passages with the same queries and the same dense retriever. Tokens are
+those of the tool messages that the model reads, and recall is scored on their union.
+"""
+
+import argparse
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from langchain.agents import create_agent
+from langchain_core.documents import Document
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
+from langchain_core.vectorstores.utils import maximal_marginal_relevance
+from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.base.llms.types import ToolCallBlock
+from llama_index.core.llms import ChatMessage
+from llama_index.core.llms.mock import MockFunctionCallingLLM
+from llama_index.core.schema import NodeWithScore, TextNode
+
+from subopt_integrations import LocalEmbedder, Selector
+from subopt_integrations.core.arrays import Floats
+from subopt_integrations.display.text import columns
+from subopt_integrations.embedders.base import Embedder
+from subopt_integrations.evaluation import Case, Method, Results, evaluate, load_cases
+from subopt_integrations.evaluation.vectors import SharedEmbedder, model_vectors
+from subopt_integrations.langchain import SubmodularMiddleware, create_search_tool
+from subopt_integrations.llamaindex import SubmodularTool
+from subopt_integrations.text.terms import STOP_WORDS
+
+from .models import cl100k
+
+K, FETCH = 4, 20  # LangChain's defaults for k and for MMR's fetch_k
+BASELINES = TOP_K, MMR, NO_REPEATS = "Top-4", "MMR, 4 of 20", "Top-4, no exact repeats"
+OURS, TOOL = "Middleware on top-4", "SubmodularTool on top-4"
+TOOL_EVERY = 10  # LlamaIndex shares the selector, so a sample is enough
+
+Search = Callable[[str], list[str]]
+Replay = Callable[[str, Search], list[str]]
+"""From a question and a search to the five tool outputs."""
+
+
+def queries(question: str) -> list[str]:
+    """The question, its keywords, their first and last two thirds, and a search for its names."""
+    words = [word.strip("?,:;\"'()") for word in question.split()]
+    keywords = [word for word in words if word and word.lower() not in STOP_WORDS] or words
+    names = [word for word in keywords if word[:1].isupper()] or sorted(keywords, key=len)[-2:]
+    part = -(-2 * len(keywords) // 3)
+    return [question, *map(" ".join, (keywords, keywords[:part], keywords[-part:], ["Facts about", *names]))]
+
+
+class Store:
+    """Dense search over one case's passages."""
+
+    def __init__(self, model: Embedder, case: Case) -> None:
+        Selector(model).select(case.chunks, case.query)  # this one pass serves the search and the cuts
+        self.model, self.chunks, self.vectors = model, case.chunks, model_vectors(model, case)[1]
+
+    def wide(self, query: str) -> list[str]:
+        return [self.chunks[index] for index in self._rank(query)[1][:FETCH]]
+
+    def top(self, query: str) -> list[str]:
+        return self.wide(query)[:K]
+
+    def mmr(self, query: str) -> list[str]:
+        vector, order = self._rank(query)
+        picks = maximal_marginal_relevance(vector, list(self.vectors[order[:FETCH]]), k=K)
+        return [self.chunks[order[pick]] for pick in picks]
+
+    def _rank(self, query: str) -> tuple[Floats, list[int]]:
+        vector = self.model.embed([query], "query")[0]
+        return vector, np.argsort(-(self.vectors @ vector), kind="stable").tolist()
+
+
+class Scripted(GenericFakeChatModel):
+    def bind_tools(self, *args: Any, **kwargs: Any) -> "Scripted":
+        return self
+
+
+def langchain(question: str, search: Search, middleware: Sequence[SubmodularMiddleware] = ()) -> list[str]:
+    tool = create_search_tool(RunnableLambda(lambda query: list(map(Document, search(query)))))
+    calls = [
+        AIMessage("", tool_calls=[{"id": str(turn), "name": "search", "args": {"query": query}}])
+        for turn, query in enumerate(queries(question))
+    ]
+    agent = create_agent(Scripted(messages=iter([*calls, "Done."])), [tool], middleware=middleware)
+    return [each.text for each in agent.invoke({"messages": question})["messages"] if each.type == "tool"]
+
+
+def llamaindex(question: str, search: Search, model: Embedder) -> list[str]:
+    def find(query: str) -> list[NodeWithScore]:
+        return [NodeWithScore(node=TextNode(text=text)) for text in search(query)]
+
+    calls = [
+        ToolCallBlock(tool_call_id=str(turn), tool_name="find", tool_kwargs={"query": query})
+        for turn, query in enumerate(queries(question))
+    ]
+    replies = (ChatMessage(content, role="assistant") for content in [*([call] for call in calls), "Done."])
+    llm = MockFunctionCallingLLM(response_generator=lambda *args, **kwargs: next(replies))
+
+    async def run() -> Any:
+        return await FunctionAgent(tools=[SubmodularTool(find, embed_model=model)], llm=llm).run(question)
+
+    return [call.tool_output.content for call in asyncio.run(run()).tool_calls]
+
+
+def without_repeats(search: Search) -> Search:
+    shown: set[str] = set()
+
+    def unseen(query: str) -> list[str]:
+        found = [text for text in dict.fromkeys(search(query)) if text not in shown]
+        shown.update(found)
+        return found
+
+    return unseen
+
+
+def methods(model: Embedder) -> dict[str, Method]:
+    store_of = lru_cache(maxsize=1)(partial(Store, model))
+
+    def method(search_in: Callable[[Store], Search], replay: Replay = langchain) -> Method:
+        return lambda case, _: replay(case.query, search_in(store_of(case)))
+
+    def cut(**options: Any) -> Replay:
+        return partial(langchain, middleware=[SubmodularMiddleware("search", embeddings=model, **options)])
+
+    return {
+        TOP_K: method(lambda store: store.top),
+        MMR: method(lambda store: store.mmr),
+        NO_REPEATS: method(lambda store: without_repeats(store.top)),
+        OURS: method(lambda store: store.top, cut()),
+        'Middleware on top-4, unit="chunk"': method(lambda store: store.top, cut(unit="chunk")),
+        "Middleware on top-20": method(lambda store: store.wide, cut()),
+        "Middleware on top-20, saturation=0.2": method(lambda store: store.wide, cut(saturation=0.2)),
+        "Middleware on top-20, saturation=0.25": method(lambda store: store.wide, cut(saturation=0.25)),
+        TOOL: method(lambda store: store.top, partial(llamaindex, model=model)),
+    }
+
+
+def by_suite(results: Results) -> str:
+    def cell(method: str, suite: str | None) -> str:
+        return f"{100 * results.recall(method, None, suite):.1f} / {results.tokens(method, None, suite):.0f}"
+
+    rows = [[name, *(cell(name, suite) for suite in (*results.suites, None))] for name in results.methods]
+    return columns([["Recall / tokens", *results.suites, "Mean"], *rows])
+
+
+def versus(results: Results, method: str, baseline: str) -> str:
+    """The gain in recall, its paired standard error, and the share of the tokens. Suites count equally."""
+    gaps, shares = [], []
+    for suite in results.suites:
+        pairs = zip(results.scores[suite, method, None], results.scores[suite, baseline, None], strict=True)
+        gaps.append([100 * (mine.recall - theirs.recall) for mine, theirs in pairs])
+        shares.append(results.tokens(method, None, suite) / results.tokens(baseline, None, suite))
+    gain = np.mean([np.mean(each) for each in gaps])
+    error = np.sqrt(sum(np.var(each, ddof=1) / len(each) for each in gaps)) / len(gaps)
+    return f"{gain:+.1f} ± {error:.1f} in {np.mean(shares):.0%}"
+
+
+def against_baselines(results: Results) -> str:
+    ours = [name for name in results.methods if name not in BASELINES]
+    rows = [[name, *(versus(results, name, baseline) for baseline in BASELINES)] for name in ours]
+    return columns([["Recall gained, in a share of the tokens of", *BASELINES], *rows])
+
+
+def main(folder: Path, every: int, local: Embedder) -> None:
+    suites = {name: cases[::every] for name, cases in load_cases(folder).items()}
+    run = partial(evaluate, budgets=[None], token_counter=cl100k, progress=True)
+    replays = methods(SharedEmbedder(local))
+    frameworks = {OURS: replays[OURS], TOOL: replays.pop(TOOL)}
+    results = run(suites, replays)
+    print(by_suite(results), against_baselines(results), sep="\n\n", flush=True)
+    sample = {name: cases[::TOOL_EVERY] for name, cases in suites.items()}
+    print(f"\nBoth frameworks, on one case in {TOOL_EVERY}", by_suite(run(sample, frameworks)), sep="\n\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="use every nth case, for a quick look")
+    parser.add_argument("--threads", type=int, help="for the model; by default one per core")
+    arguments = parser.parse_args()
+    main(arguments.folder, arguments.every, LocalEmbedder(threads=arguments.threads))
