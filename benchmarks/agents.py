@@ -32,7 +32,7 @@ from subopt_integrations.evaluation import Case, Method, Results, evaluate, load
 from subopt_integrations.evaluation.vectors import SharedEmbedder, model_vectors
 from subopt_integrations.langchain import SubmodularMiddleware, create_search_tool
 from subopt_integrations.llamaindex import SubmodularTool
-from subopt_integrations.text.terms import STOP_WORDS
+from subopt_integrations.text.lexicon import STOP_WORDS
 
 from .models import cl100k
 

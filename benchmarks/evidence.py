@@ -72,7 +72,8 @@ def by_suite(results: Results, methods: Sequence[str]) -> str:
     def cell(method: str, suite: str) -> str:
         text = " / ".join(f"{100 * results.recall(method, budget, suite):.0f}" for budget in results.budgets)
         if results.has(method, None):
-            text += f"; {100 * results.recall(method, None, suite):.0f} in {results.token_share(method, None, suite):.0%}"
+            recall, share = results.recall(method, None, suite), results.token_share(method, None, suite)
+            text += f"; {100 * recall:.0f} in {share:.0%}"
         return text
 
     rows = [[method, *(cell(method, suite) for suite in results.suites)] for method in methods]
@@ -84,10 +85,14 @@ def losses(results: Results, method: str, rival: str) -> list[str]:
     found = []
     for suite in results.suites:
         for budget in results.budgets:
-            pairs = zip(results.scores[suite, method, budget], results.scores[suite, rival, budget], strict=True)
+            pairs = zip(
+                results.scores[suite, method, budget], results.scores[suite, rival, budget], strict=True
+            )
             gaps = [100 * (mine.recall - theirs.recall) for mine, theirs in pairs]
             if np.mean(gaps) <= -1:
-                found.append(f"{suite} at {budget}: {np.mean(gaps):.1f} ± {np.std(gaps) / len(gaps) ** 0.5:.1f}")
+                found.append(
+                    f"{suite} at {budget}: {np.mean(gaps):.1f} ± {np.std(gaps) / len(gaps) ** 0.5:.1f}"
+                )
     return found
 
 
@@ -98,7 +103,10 @@ def main(folder: Path, every: int, local: Embedder) -> None:
     assert e5
     results = evaluate(suites, our_methods(model, suites) | peers(model), token_counter=cl100k, progress=True)
     print(results.table(), by_suite(results, (*BY_SUITE, RERANKED, *RIVALS)), sep="\n\n", end="\n\n")
-    for pair in [("Chunks", rival) for rival in RIVALS[:3]] + [("Sentences", RIVALS[3]), (RERANKED, RIVALS[2])]:
+    for pair in [("Chunks", rival) for rival in RIVALS[:3]] + [
+        ("Sentences", RIVALS[3]),
+        (RERANKED, RIVALS[2]),
+    ]:
         print("{} behind {}:".format(*pair), "; ".join(losses(results, *pair)) or "nowhere")
 
     sample = {name: cases[::3] for name, cases in suites.items()}
@@ -110,7 +118,11 @@ def main(folder: Path, every: int, local: Embedder) -> None:
     print("\nEvery third case\n", evaluate(sample, methods, token_counter=cl100k).table(), sep="\n")
     if flat := suites.get("argkp"):
         methods = {unit: ours(Selector(model), ask=False, unit=unit) for unit in ("chunk", "sentence")}
-        print("\nargkp with no query\n", evaluate({"argkp": flat}, methods, token_counter=cl100k).table(), sep="\n")
+        print(
+            "\nargkp with no query\n",
+            evaluate({"argkp": flat}, methods, token_counter=cl100k).table(),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":

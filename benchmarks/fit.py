@@ -97,7 +97,9 @@ def fit(data: Sequence[Example], signals: Sequence[Signals], least: Weights) -> 
     sizes = [len(table) for table in tables]
     starts, case_of = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(data)), sizes)
 
-    rows = [(at, row, e.share / len(e.labels)) for at, e in zip(starts, data, strict=True) for row in e.labels]
+    rows = [
+        (at, row, e.share / len(e.labels)) for at, e in zip(starts, data, strict=True) for row in e.labels
+    ]
     piece = np.repeat(np.arange(len(rows)), [np.count_nonzero(row) for _, row, _ in rows])
     sentence = np.concatenate([at + np.flatnonzero(row) for at, row, _ in rows])
     label = np.concatenate([row[row > 0] for _, row, _ in rows])

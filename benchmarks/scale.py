@@ -64,8 +64,12 @@ def main(folder: Path) -> None:
         "One blockwise pass over the sentences' similarities": partial(blockwise_pass, vectors),
         "`select_vectors`, facility location": partial(pick, vectors, objective="facility_location"),
         "`select_vectors`, default with a query": partial(pick, vectors, model.embed([query])[0]),
-        "Sentences, lexical, with a query": partial(select, corpus, query, embeddings="lexical", unit="sentence", **limits),
-        "Sentences, lexical, no query": partial(select, corpus, None, embeddings="lexical", unit="sentence", **limits),
+        "Sentences, lexical, with a query": partial(
+            select, corpus, query, embeddings="lexical", unit="sentence", **limits
+        ),
+        "Sentences, lexical, no query": partial(
+            select, corpus, None, embeddings="lexical", unit="sentence", **limits
+        ),
         "Embedding the sentences' chunks, alone": partial(model.embed, corpus),
         "Sentences, local model, with a query": partial(select, corpus, query, unit="sentence", **limits),
         "Sentences, local model, no query": partial(select, corpus, None, unit="sentence", **limits),
@@ -75,7 +79,9 @@ def main(folder: Path) -> None:
     }
     for name, work in jobs.items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            print("| {} | {:.3g} | {:.0f} |".format(name, *process.submit(measure, work).result()), flush=True)
+            print(
+                "| {} | {:.3g} | {:.0f} |".format(name, *process.submit(measure, work).result()), flush=True
+            )
 
     # The same number of rows as at 50,000, on a pool that exact greedy can still hold.
     part, rows = vectors[:20_000], similarity.MOST_CELLS // SIZE

@@ -36,7 +36,7 @@ Call = Callable[[Sequence[str], str], object]
 
 
 def on_vectors(cases: list[Case]) -> None:
-    """Each pool is the nearest chunks to a question, as a retriever would give. Eight questions take turns."""
+    """Each pool is the nearest chunks to a question, as from a retriever. Eight questions take turns."""
     model = LocalEmbedder()
     corpus = model.embed(list(dict.fromkeys(chunk for case in cases for chunk in case.chunks))[:6000])
     queries = model.embed([case.query for case in cases[:100]], "query")
@@ -44,7 +44,12 @@ def on_vectors(cases: list[Case]) -> None:
     def contest(work: str, peer: str, size: int, picks: int, ours: Any, theirs: Any) -> None:
         pools = [(corpus[np.argsort(-corpus @ query)[:size]], query) for query in queries[:8]]
         mine, other = cycle(pools), cycle(pools)
-        row(f"{work}, {size:,} pick {picks}", peer, lambda: ours(*next(mine), picks), lambda: theirs(*next(other), picks))
+        row(
+            f"{work}, {size:,} pick {picks}",
+            peer,
+            lambda: ours(*next(mine), picks),
+            lambda: theirs(*next(other), picks),
+        )
 
     def facility_location(vectors: Floats, _: Floats, picks: int) -> object:
         return select_vectors(vectors, objective="facility_location", top_n=picks, saturation=None)
@@ -55,7 +60,14 @@ def on_vectors(cases: list[Case]) -> None:
     for size, picks in ((100, 10), (1000, 50), (5000, 100)):
         contest("Facility location", "submodlib", size, picks, facility_location, submodlib)
     for size, picks in ((100, 10), (1000, 50)):
-        contest("Default", "LangChain MMR", size, picks, default, lambda v, q, k: maximal_marginal_relevance(q, v, k=k))
+        contest(
+            "Default",
+            "LangChain MMR",
+            size,
+            picks,
+            default,
+            lambda v, q, k: maximal_marginal_relevance(q, v, k=k),
+        )
         contest("Default", "pyversity", size, picks, default, lambda v, q, k: diversify(v, v @ q, k))
     pool = corpus[:1000]
     singles = lambda: [default(pool, query, 50) for query in queries]  # noqa: E731
@@ -78,7 +90,9 @@ def bare_pass() -> Call:
     def run(chunks: Sequence[str], _: str) -> object:
         rows = [tokenizer.encode(chunk).ids for chunk in chunks]
         ids = np.array([[*row, *[0] * (max(map(len, rows)) - len(row))] for row in rows])
-        return session.run(None, {"input_ids": ids, "attention_mask": (ids > 0) * 1, "token_type_ids": ids * 0})
+        return session.run(
+            None, {"input_ids": ids, "attention_mask": (ids > 0) * 1, "token_type_ids": ids * 0}
+        )
 
     return run
 
@@ -86,7 +100,10 @@ def bare_pass() -> Call:
 def interfaces(model: Any) -> dict[str, Call]:
     selector, compressor = Selector(model), SubmodularCompressor(embeddings=model)
     by_sentence = SubmodularCompressor(embeddings=model, unit="sentence", max_tokens=512)
-    postprocessor, wait = SubmodularPostprocessor(embed_model=model), asyncio.new_event_loop().run_until_complete
+    postprocessor, wait = (
+        SubmodularPostprocessor(embed_model=model),
+        asyncio.new_event_loop().run_until_complete,
+    )
     middleware = SubmodularMiddleware(["search"], embeddings=model)
 
     def documents(chunks: Sequence[str]) -> list[Document]:
@@ -97,16 +114,24 @@ def interfaces(model: Any) -> dict[str, Call]:
 
     def agent_step(chunks: Sequence[str], query: str) -> object:
         call = AIMessage("", tool_calls=[{"name": "search", "args": {"query": query}, "id": "1"}], id="a")
-        result = ToolMessage("\n\n".join(chunks), artifact=documents(chunks), tool_call_id="1", name="search", id="t")
+        result = ToolMessage(
+            "\n\n".join(chunks), artifact=documents(chunks), tool_call_id="1", name="search", id="t"
+        )
         return middleware.before_model({"messages": [HumanMessage(query, id="h"), call, result]}, None)
 
     return {
         "Selector": selector.select,
         "LangChain": lambda chunks, query: compressor.compress_documents(documents(chunks), query),
-        "LangChain async": lambda chunks, query: wait(compressor.acompress_documents(documents(chunks), query)),
+        "LangChain async": lambda chunks, query: wait(
+            compressor.acompress_documents(documents(chunks), query)
+        ),
         "LlamaIndex": lambda chunks, query: postprocessor.postprocess_nodes(nodes(chunks), query_str=query),
-        "LlamaIndex async": lambda chunks, query: wait(postprocessor.apostprocess_nodes(nodes(chunks), query_str=query)),
-        "LangChain, sentences": lambda chunks, query: by_sentence.compress_documents(documents(chunks), query),
+        "LlamaIndex async": lambda chunks, query: wait(
+            postprocessor.apostprocess_nodes(nodes(chunks), query_str=query)
+        ),
+        "LangChain, sentences": lambda chunks, query: by_sentence.compress_documents(
+            documents(chunks), query
+        ),
         "Agent step": agent_step,
     }
 
@@ -126,7 +151,11 @@ def on_text(cases: list[Case]) -> None:
             call(*next(supply))
         return lambda: call(*next(supply))
 
-    for state, model in (("nothing cached", LocalEmbedder()), ("cached", LocalEmbedder()), ("lexical", "lexical")):
+    for state, model in (
+        ("nothing cached", LocalEmbedder()),
+        ("cached", LocalEmbedder()),
+        ("lexical", "lexical"),
+    ):
         for name, call in interfaces(model).items():
             row(f"{name}, {state}", "bare pass", runner(call, state != "nothing cached"), runner(bare, True))
     lexical = interfaces("lexical")["LangChain"]
@@ -147,7 +176,12 @@ def on_start_up(case: Case) -> None:
         path = Path(folder, "chunks.jsonl")
         path.write_text("".join(json.dumps({"text": chunk}) + "\n" for chunk in case.chunks))
         command = ("-m", "subopt_integrations", "select", str(path), "--query", case.query)
-        row("The command, 20 chunks", "import onnxruntime", python(*command), python("-c", "import onnxruntime"))
+        row(
+            "The command, 20 chunks",
+            "import onnxruntime",
+            python(*command),
+            python("-c", "import onnxruntime"),
+        )
 
 
 if __name__ == "__main__":

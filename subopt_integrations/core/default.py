@@ -15,6 +15,7 @@ OVERLAP = (0.55, 0.95)  # between these, one item goes from not covering another
 TEMPERATURE = 0.06  # an item this much less relevant weighs 1/e as much
 OFF_TOPIC = 0.23  # a pool whose best item is this relevant holds half of what the query needs,
 OFF_TOPIC_STEP = 0.04  # and the odds change e-fold with each step of this size
+STANDS_OUT = 0.1  # a best item with less of the weight counts for less still
 
 HEAVY_ROWS = 48  # at least this many rows are compared with every item,
 HEAVY_SHARE = 0.05  # as is any row with this share of the top weight
@@ -35,13 +36,14 @@ def default_objective(pool: Candidates) -> SetFunction:
     odds = np.exp((relevance - best) / (TEMPERATURE * (1 - unrelated)), dtype=np.float64) * (relevance > 0)
     weights = (1 / len(odds) / np.maximum(odds.sum(axis=1), 1)) @ odds
     function = weighted_cover(pool, weights, floor)
-    function.out_of_reach = function.total * out_of_reach((float(best.max()) - unrelated) / (1 - unrelated))
+    match = (float(best.max()) - unrelated) / (1 - unrelated)
+    function.out_of_reach = function.total * out_of_reach(match, float(weights.max()))
     return function
 
 
-def out_of_reach(best: float) -> float:
-    """The weight of the item that the pool lacks, given the relevance of the best that it has."""
-    return math.exp(min((OFF_TOPIC - best) / OFF_TOPIC_STEP, 50))
+def out_of_reach(best: float, weight: float) -> float:
+    """The weight of the item that the pool lacks, given the relevance and weight of the best that it has."""
+    return math.exp(min((OFF_TOPIC - best) / OFF_TOPIC_STEP, 50)) * max(1, STANDS_OUT / max(weight, TINY))
 
 
 def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:

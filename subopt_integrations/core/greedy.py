@@ -148,7 +148,7 @@ class _Greedy:
         return self._finish("max_units")
 
     def _allowed(self) -> tuple[Flags | None, StopReason | None]:
-        """Which items the budget and the limit on groups still admit (None for all), and which bars the rest."""
+        """The items that the limits still admit (None for all), and the limit that bars the rest."""
         limits, allowed = self.limits, None
         reason: StopReason | None = None
         if limits.budget is not None and limits.costs:

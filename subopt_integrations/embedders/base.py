@@ -16,6 +16,7 @@ Task = Literal["query", "document", "similarity"]
 
 NOT_LATIN = re.compile(r"[^\0-\u036f\u1e00-\u1eff\W\d]")
 """Letters of other scripts."""
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Request(NamedTuple):
@@ -85,10 +86,15 @@ class Embedder(ABC):
         return _stack(await self.aencode(_requests(texts, task)))
 
 
+def clean(text: str) -> str:
+    """Safe to encode as UTF-8, with its length intact."""
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+
+
 def _requests(texts: Sequence[str], task: Task) -> list[Request]:
     if isinstance(texts, str):
         raise TypeError("texts must be a list of strings, not one string")
-    return [Request(text, task) for text in texts]
+    return [Request(clean(text), task) for text in texts]
 
 
 def _stack(encodings: Sequence[Encoding]) -> Floats:

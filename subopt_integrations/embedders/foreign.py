@@ -73,7 +73,7 @@ def _awaits(method: Callable[..., Any]) -> bool:
 
 
 def _is_async(model: Any) -> bool:
-    return inspect.iscoroutinefunction(model)
+    return callable(model) and any(map(inspect.iscoroutinefunction, (model, model.__call__)))
 
 
 async def _await_each(method: Callable[[str], Awaitable[Any]], texts: list[str]) -> list[Any]:

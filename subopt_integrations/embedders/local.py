@@ -53,7 +53,7 @@ class LocalEmbedder(Embedder):
 
     def __post_init__(self) -> None:
         require("local", "onnxruntime", "tokenizers", "huggingface_hub", purpose="The local model")
-        check_count(self.window, "window", least=32)
+        check_count(self.window or 0, "window", least=32)
         check_count(self.threads, "threads")
         if self.pooling not in ("mean", "cls"):
             raise ValueError(f"pooling must be 'mean' or 'cls', got {self.pooling!r}")
@@ -93,7 +93,9 @@ class LocalEmbedder(Embedder):
         prefix = self.query_prefix if request.task == "query" else self.passage_prefix
         head = [*model.opening, *model.ids(prefix.rstrip())]
         flat = list(chain.from_iterable(ids))
-        count = -(-len(flat) // (self.window - len(head) - len(model.closing))) or 1
+        if (room := self.window - len(head) - len(model.closing)) < 1:
+            raise ValueError(f"the prefix leaves no room for text in a window of {self.window} tokens")
+        count = -(-len(flat) // room) or 1
         cuts = [len(flat) * i // count for i in range(count + 1)]
         windows = [[*head, *flat[cuts[i] : cuts[i + 1]], *model.closing] for i in range(count)]
         return windows, spans, slice(len(head), -len(model.closing) or None)

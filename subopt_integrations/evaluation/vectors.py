@@ -12,7 +12,6 @@ from ..embedders.cache import QUERY_BYTES, Cache
 from ..embedders.foreign import ForeignEmbedder
 from ..embedders.local import LocalEmbedder
 from ..memory import Memory
-from ..text.passages import clean
 from .cases import Case
 from .scoring import words
 
@@ -52,10 +51,10 @@ def shared(embeddings: Any) -> SharedEmbedder | None:
 
 def model_vectors(model: Embedder, case: Case) -> tuple[Floats, Floats]:
     """The query's vector and the chunks'. A blank chunk's is zero."""
-    query = model.embed([clean(case.query)], "query")[0]
+    query = model.embed([case.query], "query")[0]
     chunks = np.zeros((len(case.chunks), len(query)), np.float32)
     filled = [index for index, chunk in enumerate(case.chunks) if chunk.strip()]
-    chunks[filled] = model.embed([clean(case.chunks[index]) for index in filled])
+    chunks[filled] = model.embed([case.chunks[index] for index in filled])
     return query, chunks
 
 

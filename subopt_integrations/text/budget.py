@@ -50,12 +50,11 @@ class _SharedCosts(Costs):
         self.gap = meter.count(f" {GAP}")
         self.sharers: dict[Fee, list[int]] = defaultdict(list)
         self.full = np.zeros(units.size)
-        self.after_lead = set[int]()
         for item, owner in enumerate(self.owner):
             source, (start, end), leads = sources[owner], units.spans[item], units.leads[item]
             self.full[item] = meter.count(source[start - (source[start - 1 : start] == " ") : end]) + self.gap
             if leads and 0 <= start - leads[-1][1] <= 4:
-                self.after_lead.add(item)
+                self.full[item] -= self.gap
             for lead in (None, *leads):
                 self.sharers[owner, lead].append(item)
         self.fees: dict[Fee, int] = {}
@@ -67,18 +66,16 @@ class _SharedCosts(Costs):
                 fee = wrapping - self.gap * (not units.leads[items[0]])
             self.fees[owner, lead] = fee
             self.full[items] += fee
-        self.full[list(self.after_lead)] -= self.gap
         self.reset()
 
     def reset(self) -> None:
-        self.prices, self.paid, self.joined = self.full.copy(), set[Fee](), set(self.after_lead)
+        self.prices, self.paid = self.full.copy(), set[Fee]()
 
     def add(self, item: int) -> None:
         owner = self.owner[item]
         for key in {(owner, lead) for lead in (None, *self.units.leads[item])} - self.paid:
             self.paid.add(key)
             self.prices[self.sharers[key]] -= self.fees[key]
-        for beside in {item - 1, item + 1} - self.joined:
+        for beside in (item - 1, item + 1):
             if 0 <= beside < len(self.owner) and self.owner[beside] == owner:
-                self.joined.add(beside)
                 self.prices[beside] -= self.gap

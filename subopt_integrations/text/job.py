@@ -8,7 +8,7 @@ from ..core.arrays import Floats, check_size, totals
 from ..core.greedy import Limits, Run, SetFunction, maximise
 from ..core.outcome import Dropped, Progress
 from ..core.similarity import MOST_ITEMS
-from ..embedders.base import Embedder, Encoding, Request
+from ..embedders.base import Embedder, Encoding, Request, clean
 from ..selection import Explanation, Selection
 from . import terms
 from .budget import Meter, unit_costs
@@ -18,7 +18,7 @@ from .keeping import Kept, cut, keep
 from .meaning import MOST_WITH_TOKENS, Plan
 from .objective import goal_for
 from .options import Options
-from .passages import analyse, clean, name_codes
+from .passages import analyse, name_codes
 from .pool import Pool
 from .relevance.judgement import judge
 from .tokens import count_tokens

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.arrays import Floats, unit_rows
 from ..core.similarity import floor_of
-from ..embedders.base import Embedder, Encoding, Request, Tokens
+from ..embedders.base import Embedder, Encoding, Request, Tokens, clean
 from .options import Unit
-from .passages import Passage, clean, is_english
+from .passages import Passage, is_english
 from .pool import Pool
 
 Tier = Literal["tokens", "sentences", "chunks", "terms"]
@@ -56,7 +56,7 @@ class Plan:
         queries: list[str],
         given: list[Floats | None],
     ) -> None:
-        self.embedder, self.unit, self.pool, self.queries = embedder, unit, pool, queries
+        self.embedder, self.unit, self.pool, self.queries = embedder, unit, pool, list(map(clean, queries))
         self.given = given + [None] * (len(pool.passages) - len(given))
         self.trust = np.array([self._trust(passage.text, passage.english) for passage in pool.passages])
         self.tier: Tier = "terms"
@@ -86,12 +86,17 @@ class Plan:
         tokens = self.tier == "tokens"
         for query in self.queries:
             if self._trust(query, english=True):
-                self.asks[query] = Request(clean(query), "query", tokens=tokens)
+                self.asks[query] = Request(query, "query", tokens=tokens)
+        compares = embedder.similarity_space and unit != "token"
         for passage, trust, given, fits in zip(
             pool.passages, self.trust, self.given, affordable, strict=True
         ):
             pieces = ([passage.text] if unit == "chunk" else _sentences(passage)) if trust else []
-            if self.tier == "chunks":
+            if compares:
+                self.compares.append([Request(piece, "similarity") for piece in pieces])
+            if compares and not self.queries:  # nothing is retrieved, so one space serves
+                reads = self.compares[-1]
+            elif self.tier == "chunks":
                 reads = [Request(piece) for piece in pieces if given is None]
             elif trust and (tokens or embedder.late_chunking):
                 with_tokens = tokens and (unit == "token" or bool(fits))
@@ -99,8 +104,6 @@ class Plan:
             else:
                 reads = [Request(piece) for piece in pieces]
             self.reads.append(reads)
-            if embedder.similarity_space and unit != "token":
-                self.compares.append([Request(piece, "similarity") for piece in pieces])
 
     def meaning(self, replies: Mapping[Request, Encoding]) -> Meaning:
         pool, trust = self.pool, self.trust

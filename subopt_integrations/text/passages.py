@@ -3,112 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ..embedders.base import NOT_LATIN
+from ..embedders.base import NOT_LATIN, clean
 from ..memory import Memory
 from . import terms
+from .lexicon import ENGLISH_WORDS, OTHER_WORDS
 from .sentences import Layout, split
 
-SURROGATE = re.compile("[\ud800-\udfff]")
 NOT_ASCII = re.compile(r"[^\0-\x7f\W]")
-ENGLISH_WORDS = frozenset(
-    [
-        "the",
-        "and",
-        "of",
-        "is",
-        "are",
-        "that",
-        "with",
-        "for",
-        "from",
-        "by",
-        "it",
-        "this",
-        "be",
-        "has",
-        "have",
-        "not",
-        "which",
-        "at",
-    ]
-)
-OTHER_WORDS = frozenset(
-    [
-        "der",
-        "die",
-        "das",
-        "und",
-        "ist",
-        "ein",
-        "eine",
-        "nicht",
-        "mit",
-        "von",
-        "für",
-        "wird",
-        "le",
-        "la",
-        "les",
-        "des",
-        "est",
-        "et",
-        "une",
-        "du",
-        "pour",
-        "dans",
-        "el",
-        "los",
-        "las",
-        "es",
-        "y",
-        "que",
-        "de",
-        "en",
-        "un",
-        "una",
-        "por",
-        "para",
-        "con",
-        "del",
-        "il",
-        "di",
-        "che",
-        "è",
-        "per",
-        "não",
-        "em",
-        "um",
-        "uma",
-        "os",
-        "het",
-        "een",
-        "van",
-        "och",
-        "är",
-        "att",
-        "og",
-        "er",
-        "på",
-        "się",
-        "nie",
-        "jest",
-        "w",
-        "z",
-        "na",
-        "je",
-        "ve",
-        "bir",
-        "bu",
-        "için",
-        "yang",
-        "dan",
-        "untuk",
-        "ja",
-        "và",
-        "là",
-        "của",
-    ]
-)
 
 _analysed: Memory[str, "Passage"] = Memory(16 << 20)
 
@@ -137,10 +38,6 @@ def analyse(source: str) -> Passage:
     passage = Passage(text, layout, sentences, leads, is_english(text), foreign)
     _analysed.put(source, passage, 500 + 4 * len(text) + 250 * len(sentences) + sum(map(len, sentences)))
     return passage
-
-
-def clean(text: str) -> str:
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
 
 
 def name_codes(heading: str) -> bytes:

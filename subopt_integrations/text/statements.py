@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from . import terms
-from .terms import CAPITAL, CASELESS, FACT, FLAG_BITS, NEGATION, PRONOUN, STOP
+from .terms import CAPITAL, CASELESS, DATE, FACT, FLAG_BITS, NEGATION, NUMBER, PRONOUN, STOP
 
 ALIKE = 0.7  # the share of its words that a sentence must have in common with another
 LONGEST_CACHED = 2048  # bytes of term codes
@@ -25,8 +25,14 @@ class Wording(NamedTuple):
 class _Statement(NamedTuple):
     words: frozenset[int]
     content: frozenset[int]
-    facts: list[int]
-    """In order. Every capitalised word counts, as a sentence may open with a name."""
+    """With its facts."""
+    facts: frozenset[int]
+    """Capitalised words count, even the first, as a sentence may open with a name."""
+    figures: list[int]
+    frame: list[int]
+    """Its stop words, in order."""
+    filling: list[int]
+    """Its other words and its negations, in order."""
     caseless: frozenset[int]
     negations: int
     subject: frozenset[int]
@@ -54,10 +60,14 @@ def _statement(wording: Wording) -> _Statement:
     if subject and not codes[0] & PRONOUN and any(code & (CAPITAL | STOP) == CAPITAL for code in codes[1:]):
         subject = [code for code in subject if code & FACT]  # it names its own
     edges = codes[: wording.cut_start] + codes[len(codes) - wording.cut_end :]
+    facts = _terms([code for code in content + codes[1:] if code & (FACT | NUMBER | CAPITAL)])
     return _Statement(
         words=_terms(codes),
-        content=_terms(content),
-        facts=[code >> FLAG_BITS for code in content if code & (FACT | CAPITAL)],
+        content=_terms(content) | facts,
+        facts=facts,
+        figures=[code >> FLAG_BITS for code in content if code & NUMBER and not code & DATE],
+        frame=[code >> FLAG_BITS for code in codes if code & (STOP | NEGATION) == STOP],
+        filling=[code >> FLAG_BITS for code in codes if code & (STOP | NEGATION) != STOP],
         caseless=_terms([code for code in content if code & CASELESS]),
         negations=len([code for code in codes if code & NEGATION]),
         subject=_terms(subject),
@@ -74,20 +84,28 @@ def _relation(a: _Statement, b: _Statement, quoted: bool) -> Relation:
     same_facts = (
         a.negations == b.negations
         and missing.isdisjoint(a.facts)
-        and _in_order(a.facts, b.facts)
+        and _in_order(a.figures, b.figures)
+        and not _roles_swapped(a, b)
         and (missing.isdisjoint(a.caseless) or b.caseless <= a.words)
         and not (a.subject - b.subject and b.subject - a.subject)
     )
     if not same_facts:
         return "twins" if len(b.words - a.words) <= max((1 - ALIKE) * len(b.words), 2) else None
     long_enough = len(a.content) >= (1 if quoted else 4)
-    if a.words == b.words or (long_enough and missing <= a.cut_words):
+    if a.words == b.words or (long_enough and missing <= a.cut_words and _in_order(a.filling, b.filling)):
         return "holds"
     return None
 
 
-def _in_order(facts: list[int], others: list[int]) -> bool:
+def _roles_swapped(a: _Statement, b: _Statement) -> bool:
+    """A sentence that is only rearranged moves its stop words along with the rest."""
+    if a.frame == b.frame:
+        return not _in_order(a.filling, b.filling) and not _in_order(b.filling, a.filling)
+    return a.filling == b.filling and sorted(a.frame) == sorted(b.frame)
+
+
+def _in_order(words: list[int], others: list[int]) -> bool:
     """ "From 3 to 5" is not "from 5 to 3"."""
-    common = set(facts).intersection(others)
+    common = set(words).intersection(others)
     remaining = iter(others)
-    return all(fact in remaining for fact in facts if fact in common)
+    return all(word in remaining for word in words if word in common)

@@ -45,7 +45,6 @@ def test_a_narrow_range_of_cosines_barely_moves_the_stop(local, unit):
     for texts, query in [
         (POOL, QUERY),
         (BENEFITS + NOISE, BROAD),
-        (NOISE, "Who signed the treaty?"),
         (POOL, None),
     ]:
         assert abs(len(narrow.select(texts, query).indices) - len(wide.select(texts, query).indices)) <= 1

@@ -37,6 +37,8 @@ TWINS = {
         "not board but vans may",
         "board but vans may not",
     ),
+    "direction": ("Where does it sail?", "The ferry sails {} Skarra.", "from Oslo to", "to Oslo from"),
+    "swapped names": ("Who won?", "{} in the final.", "Ida Moen beat Per Dahl", "Per Dahl beat Ida Moen"),
     "short number": ("What is the fare?", "Fare: {}", "14", "19"),
     "short negation": ("Are pets allowed?", "Pets {}allowed.", "", "not "),
     "Chinese number": ("渡轮票价是多少？", "前往海岛的渡轮成人票价是{}元。", "四十", "六十"),

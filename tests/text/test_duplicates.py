@@ -64,3 +64,15 @@ def test_noise_does_not_replace_an_answer_that_was_seen(choose, unit):
 )
 def test_a_different_statement_in_the_same_words_is_not_a_copy(choose, texts):
     assert choose(texts[1:], texts[0], seen=texts[:1], saturation=None).indices == (0,)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["Oslo is the capital of Norway.", "The capital of Norway is Oslo."],
+        ["In 1990 the ferry moved to Skarra.", "The ferry moved to Skarra in 1990."],
+        ["The ferry sails from Oslo to Skarra.", "The ferry sails to Skarra from Oslo."],
+    ],
+)
+def test_a_rearranged_sentence_is_a_copy(choose, unit, pair):
+    assert choose([*pair, *NOISE], pair[0], unit=unit).indices in {(0,), (1,)}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from subopt_integrations import select
+
 from .samples import ANSWER, LANGUAGES, POOL, QUERY
 
 MIXED = [*POOL, *(text for _, texts in LANGUAGES.values() for text in texts)]
@@ -34,10 +36,11 @@ def test_copies_are_still_duplicates(choose, query, texts):
     [(QUERY, ANSWER), *((query, texts[1]) for query, texts in LANGUAGES.values())],
     ids=["English", *LANGUAGES],
 )
-def test_a_mixed_pool_answers_in_each_language(choose, unit, query, answer):
-    texts = choose(MIXED, query, unit=unit).texts
+@pytest.mark.parametrize(("model", "most"), [("local", 3), ("lexical", 3), ("function", 10)])
+def test_a_mixed_pool_answers_in_each_language(selectors, model, most, unit, query, answer):
+    texts = selectors[model].with_options(unit=unit).select(MIXED, query).texts
     assert texts[0] == answer
-    assert len(texts) <= 3
+    assert len(texts) <= most
 
 
 @pytest.mark.parametrize("language", ["Chinese", "Japanese"])
@@ -49,6 +52,6 @@ def test_full_width_stops_end_sentences_and_no_space_is_added(choose, language):
 
 
 @pytest.mark.parametrize("objective", ["facility_location", "relevance"])
-def test_named_objectives_do_not_rank_by_vectors_of_unread_text(choose, objective):
+def test_named_objectives_do_not_rank_by_vectors_of_unread_text(objective):
     query, texts = LANGUAGES["Chinese"]
-    assert choose(texts, query, objective=objective, top_n=1).indices == (1,)
+    assert select(texts, query, objective=objective, top_n=1).indices == (1,)

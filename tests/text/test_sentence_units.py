@@ -6,8 +6,17 @@ from subopt_integrations import select
 
 from .samples import ANSWER, NOISE, QUERY, count_words
 
-CODE = "```python\ndef fare(age):\n    # Children ride free. Adults pay.\n\n    return 0 if age < 12 else 14\n```"
-TABLE = "| Port | Fare |\n|---|---|\n| Holm | 9 euros. Cash only. |\n| Skarra | 14 euros. Cards too. |\n| Vik | 21 |"
+CODE = """```python
+def fare(age):
+    # Children ride free. Adults pay.
+
+    return 0 if age < 12 else 14
+```"""
+TABLE = """| Port | Fare |
+|---|---|
+| Holm | 9 euros. Cash only. |
+| Skarra | 14 euros. Cards too. |
+| Vik | 21 |"""
 
 
 def best(text, query, count=1, **options):

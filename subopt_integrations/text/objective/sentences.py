@@ -61,9 +61,7 @@ class SentenceCover(SetFunction):
             self.soft = self._by_paraphrase(
                 paraphrases(pool, meaning, self.duplicates, heavy, units.kind), own
             )
-            # A weak best match counts for less still if it does not stand out.
-            best = max(view.match.max() for view in views)
-            self.out_of_reach = out_of_reach(best) * max(1, MATTERS / own.max())
+            self.out_of_reach = out_of_reach(max(view.match.max() for view in views), own.max())
             own[heavy] *= OWN_SHARE
         else:
             self.vectors = vectors = candidates(pool, units, meaning, least_trust=1)
