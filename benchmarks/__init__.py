@@ -1,1 +1,1 @@
-"""Measurements beside the peers. See docs/results.md."""
+"""Measurements beside the peers. See docs/evidence.md and docs/speed.md."""

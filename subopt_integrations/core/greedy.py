@@ -14,7 +14,7 @@ ALL = slice(None)
 StopReason = Literal["saturation", "exhausted", "top_n", "max_units", "budget", "max_tokens"]
 NATURAL_STOPS = ("saturation", "exhausted")
 
-SATURATION = 0.07  # the default share that may be left ungained; see docs/results.md
+SATURATION = 0.07  # the default share that may be left ungained; see docs/evidence.md
 TIE = 1 - 2e-6  # gains this close are equal to float32, and the earlier input wins
 
 
