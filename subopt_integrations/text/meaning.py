@@ -77,9 +77,11 @@ class Plan:
         pool, unit = self.pool, self.unit
         affordable = np.cumsum([len(passage.text) for passage in pool.passages]) <= MOST_WITH_TOKENS
         supplied = any(vector is not None for vector in self.given)
+        # Context helps to judge relevance, but makes neighbours look alike, and with no query that is all.
+        in_context = unit != "sentence" or bool(self.queries)
         if unit == "chunk" and (supplied or not embedder.detail_is_free):
             self.tier = "chunks"
-        elif unit == "token" or (embedder.detail_is_free and affordable[pool.candidates - 1]):
+        elif unit == "token" or (in_context and embedder.detail_is_free and affordable[pool.candidates - 1]):
             self.tier = "tokens"
         else:
             self.tier = "sentences"
@@ -98,7 +100,7 @@ class Plan:
                 reads = self.compares[-1]
             elif self.tier == "chunks":
                 reads = [Request(piece) for piece in pieces if given is None]
-            elif trust and (tokens or embedder.late_chunking):
+            elif trust and (tokens or (in_context and embedder.late_chunking)):
                 with_tokens = tokens and (unit == "token" or bool(fits))
                 reads = [Request(passage.text, "document", passage.layout.sentences, with_tokens)]
             else:

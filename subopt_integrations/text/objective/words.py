@@ -21,7 +21,9 @@ def word_objective(
     """A word weighs as much as it tells, times the relevance of its sentence."""
     codes = unit_codes(pool, units)[: units.size]
     words = terms.decode(b"".join(codes))
-    tells = np.where(words & NEGATION, 1, np.append(np.sqrt(pool.rarity), 0)[pool.find(words)])
+    # Rare words answer a query, but it is the frequent ones that represent a document.
+    telling = np.sqrt(pool.rarity) if judged.views else pool.rarity > 0
+    tells = np.where(words & NEGATION, 1, np.append(telling, 0)[pool.find(words)])
     weights = np.full(units.size, FUNCTION_WORD)
     np.maximum.at(weights, np.repeat(np.arange(units.size), [len(code) // 8 for code in codes]), tells)
     if not judged.views:
