@@ -20,7 +20,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Request(NamedTuple):
-    """One non-blank text to encode. The Selector asks only for what the embedder says it has."""
+    """One non-blank, `clean` text to encode. The Selector asks only for what the embedder says it has."""
 
     text: str
     task: Task = "document"

@@ -145,8 +145,7 @@ class HostedEmbedder(Embedder):
     ) -> list[list[Reading]]:
         """Readings that cover each text. Up to `together` texts share one window, if that is set."""
         room = self._room(prefix)
-        # UTF-8 has no lone surrogates. Each becomes one "?", so offsets hold.
-        whole = [Piece(i, 0, text.encode(errors="replace").decode()) for i, text in enumerate(texts)]
+        whole = [Piece(i, 0, text) for i, text in enumerate(texts)]
         pieces = chain.from_iterable(piece.within(room) for piece in whole)
         batches = pack(pieces, together, room) if together else pack(pieces, self.batch_size, BATCH_TOKENS)
         readings = list(chain(*await gather(self._send(batch, fields, prefix) for batch in batches)))

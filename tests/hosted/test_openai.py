@@ -89,7 +89,7 @@ def test_dimensions(server):
 
 def test_awkward_text_arrives(server):
     server.embedder().embed(["猫头鹰 🦉 café", "half \ud83d pair", "nul \0 byte"])
-    assert server.inputs == ["猫头鹰 🦉 café", "half ? pair", "nul \0 byte"]
+    assert server.inputs == ["猫头鹰 🦉 café", "half \ufffd pair", "nul \0 byte"]
 
 
 @pytest.mark.parametrize("ending", ["/", "/embeddings", "/embeddings/"])

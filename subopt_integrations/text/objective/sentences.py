@@ -20,7 +20,7 @@ from .paraphrase import paraphrases
 from .twins import twin_links
 from .vectors import candidates
 
-TERM_SHARE = 0.25  # the weight of the query's terms, where the sentences have 1
+TERM_SHARE = 0.15  # the weight of the query's terms, where the sentences have 1
 OWN_SHARE = 0.02  # of a sentence's weight is met by its own words only, never by a paraphrase
 MATTERS = 0.1  # of the top weight
 LEAST_WEIGHT = 1e-9
