@@ -14,6 +14,7 @@ from .vectors import term_vectors
 # Cosines between which a sentence goes from not covering another to covering it.
 BY_MODEL = (0.55, 0.95)
 BY_TERMS = (0.3, 0.9)
+SAME_PASSAGE = 0.6  # of that way is discounted within a passage, whose sentences look alike anyway
 
 
 def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints, unit: Unit) -> Floats:
@@ -27,8 +28,8 @@ def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints
         np.copyto(
             alike, ramp(vectors @ vectors[rows].T, *BY_TERMS), where=~(trusted[:, None] & trusted[rows])
         )
-    # The sentences of one passage resemble each other, but an author seldom says the same thing twice.
-    alike *= pool.owner[:, None] != pool.owner[rows]
+    together = pool.owner[:, None] == pool.owner[rows]
+    alike[together] = ramp(alike[together], SAME_PASSAGE, 1)
     alike *= _has_the_facts(pool, rows)
     column = np.full(len(trusted), -1)
     column[rows] = np.arange(len(rows))
