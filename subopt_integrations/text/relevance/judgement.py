@@ -17,7 +17,7 @@ from .model import View, view_of
 # Relevance is flat as far as the weight spreads over this share of the sentences,
 FLAT_SPREAD = (0.2, 0.4)
 FLAT_MATCH = (0.4, 0.55)  # and the median sentence's passage fits the query this well.
-FLAT_SHARPNESS = 0.3
+FLAT_SHARPNESS = 0.5
 
 
 class Judgement(NamedTuple):
