@@ -104,6 +104,9 @@ class _Distinct(SetFunction):
         gains *= self.allowed[items]
         return gains
 
+    def tighten(self, bounds: Floats, item: int) -> None:
+        self.coverage.tighten(bounds, item)
+
     def add(self, item: int) -> None:
         self.coverage.add(item)
         self.allowed[item] = 0

@@ -8,6 +8,7 @@ from .similarity import Rows, nearest
 
 BLOCK = 1 << 17  # cells worked on at once: they stay in the processor's cache
 CALL = 1 << 14  # cells that take about as long as numpy's overhead for a refresh
+ROUNDING = 4e-6  # of a sum in float32, at most
 
 
 class Coverage(SetFunction):
@@ -62,8 +63,25 @@ class FacilityLocation(Coverage):
 
     def __init__(self, vectors: Floats, rows: Rows, seen: Floats) -> None:
         cover = nearest(rows.vectors, seen)[1].clip(0) if len(seen) else None
+        self.symmetric = vectors is rows.vectors
         super().__init__(vectors @ rows.vectors.T, rows.weights, cover)
         self.exact = rows.cluster is None
+
+    def tighten(self, bounds: Floats, item: int) -> None:
+        """Only the rows whose cover rises change any gain, and after t picks they are about 1/t of all."""
+        if not self.symmetric or self.size <= self.batch:
+            return
+        rising, drops = (self.matrix[item] > self.cover).nonzero()[0], np.zeros(self.size)
+        with np.errstate():
+            np.setbufsize(16)  # buffering would keep `clip` off its fast path for scalar limits
+            for rows in self._blocks(rising):
+                offers, weights, old = self.matrix[rows], self.weights[rows], self.cover[rows]
+                offers.clip(old[:, None], offers[:, item, None].copy(), out=offers)
+                drops += (weights * (1 - ROUNDING)).dot(offers) - weights.dot(old)
+        bounds -= drops.clip(0, bounds)
+
+    def _best(self) -> Floats:
+        return self.matrix.diagonal() if self.symmetric else super()._best()
 
 
 class SetCover(SetFunction):

@@ -47,6 +47,10 @@ class SetFunction(ABC):
     @abstractmethod
     def add(self, item: int) -> None: ...
 
+    def tighten(self, bounds: Floats, item: int) -> None:
+        """Before `item` is added: lower these upper bounds on the gains, if that beats refreshing them."""
+        return
+
     def twins(self, item: int | None) -> Iterable[int]:
         """Items that saturation may not part from this one or, given None, from what was seen."""
         return ()
@@ -224,6 +228,7 @@ class _Greedy:
         self.picks.append(item)
         self.gains.append(gain)
         self.left -= gain
+        self.function.tighten(self.bounds, item)
         self.bounds[item], self.fresh = 0, False
         self.function.add(item)
         self.owed.update(self.function.twins(item))
