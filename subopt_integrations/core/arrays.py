@@ -32,7 +32,7 @@ def unit_rows(vectors: ArrayLike, name: str = "vectors", width: int | None = Non
         raise ValueError(f"{name} must have width {width} like the other vectors, got {matrix.shape[1]}")
     with np.errstate(over="ignore", invalid="ignore"):
         squares = np.vecdot(matrix, matrix)
-    if not math.isfinite(squares.max(initial=0)):
+    if len(squares) and not math.isfinite(squares[squares.argmax()]):
         row = int(np.isfinite(squares).argmin())
         raise ValueError(f"{name}[{row}] holds NaN, infinity or a value too large to square")
     scaled: Floats = matrix * (1 / np.sqrt(np.maximum(squares, TINY)))[:, None]

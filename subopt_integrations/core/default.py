@@ -1,6 +1,7 @@
 """The default objective on bare vectors."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,8 +18,9 @@ OFF_TOPIC = 0.23  # a pool whose best item is this relevant holds half of what t
 OFF_TOPIC_STEP = 0.04  # and the odds change e-fold with each step of this size
 STANDS_OUT = 0.1  # a best item with less of the weight counts for less still
 
-HEAVY_ROWS = 48  # at least this many rows are compared with every item,
+HEAVY_ROWS = 32  # at least this many rows are compared with every item,
 HEAVY_SHARE = 0.05  # as is any row with this share of the top weight
+OWN_SHARE = 1e-3  # of such a row's weight is met by its own item alone
 
 
 def default_objective(pool: Candidates) -> SetFunction:
@@ -51,7 +53,7 @@ def flat_cover(pool: Candidates, weights: Floats | None = None) -> SetFunction:
     vectors = pool.vectors
     offers = vectors if weights is None else vectors * weights[:, None]
     coverage = FacilityLocation(offers, rows_for(vectors, weights), pool.seen)
-    return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(vectors[:8] @ vectors.T), {})
+    return _Distinct(coverage, np.zeros(len(vectors)), pool, floor_of(vectors[:8] @ vectors.T))
 
 
 def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFunction:
@@ -60,14 +62,13 @@ def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFuncti
     heavy = heavy_rows(weights)
     rows = rows_for(vectors[heavy], weights[heavy], len(vectors))
     seen = ramp(nearest(rows.vectors, pool.seen)[1], *OVERLAP, floor) if len(pool.seen) else None
-    matrix, shares = ramp(vectors @ rows.vectors.T, *OVERLAP, floor), rows.weights
-    if np.count_nonzero(copies := matrix == 1) > len(shares):  # they share one item's weight
-        shares = shares / np.maximum(copies.sum(axis=0), 1)
+    matrix = ramp(vectors @ rows.vectors.T, *OVERLAP, floor)
+    copies = np.bincount((matrix == 1).ravel().nonzero()[0] % matrix.shape[1], minlength=matrix.shape[1])
+    shares = rows.weights / np.maximum(copies, 1)  # copies share one item's weight
     soft = Coverage(matrix, shares, seen)
     soft.exact = rows.cluster is None
-    weights[heavy] *= 1e-3 * float(shares.sum() / max(rows.weights.sum(), TINY))
-    row_of = dict(zip(heavy.tolist(), range(len(heavy)), strict=True)) if soft.exact else {}
-    function = _Distinct(soft, weights, pool, floor, row_of)
+    weights[heavy] *= OWN_SHARE * (soft.total / max(sum(rows.weights.tolist()), TINY))
+    function = _Distinct(soft, weights, pool, floor, heavy[copies < 2].tolist() if soft.exact else ())
     function.noise = 0
     return function
 
@@ -82,10 +83,10 @@ class _Distinct(SetFunction):
     """Coverage, plus a weight of each item's own. A copy of what is picked or seen adds nothing."""
 
     def __init__(
-        self, coverage: Coverage, own: Floats, pool: Candidates, floor: float, row_of: dict[int, int]
+        self, coverage: Coverage, own: Floats, pool: Candidates, floor: float, unique: Iterable[int] = ()
     ) -> None:
-        """`row_of` gives some items a row of `coverage` that their copies cover in full."""
-        self.coverage, self.own, self.vectors, self.row_of = coverage, own, pool.vectors, row_of
+        """`unique` items are known to have no copy."""
+        self.coverage, self.own, self.vectors, self.unique = coverage, own, pool.vectors, set(unique)
         self.copy_cosine = floor + DUPLICATE * (1 - floor)
         self.size, self.batch, self.noise = coverage.size, coverage.batch, coverage.noise
         self.exact, self.has_baseline = coverage.exact, coverage.has_baseline
@@ -100,7 +101,7 @@ class _Distinct(SetFunction):
         self.allowed = self.unseen.copy()
 
     def gains(self, items: Items) -> Floats:
-        gains: Floats = self.own[items] + self.coverage.gains(items)
+        gains: Floats = self.coverage.gains(items) + self.own[items]
         gains *= self.allowed[items]
         return gains
 
@@ -110,7 +111,5 @@ class _Distinct(SetFunction):
     def add(self, item: int) -> None:
         self.coverage.add(item)
         self.allowed[item] = 0
-        if (row := self.row_of.get(item)) is None:
-            self.allowed *= self.vectors @ self.vectors[item] < self.copy_cosine
-        elif len(close := (self.coverage.matrix[:, row] == 1).nonzero()[0]) > 1:
-            self.allowed[close] *= self.vectors[close] @ self.vectors[item] < self.copy_cosine
+        if item not in self.unique:
+            self.allowed *= self.vectors.dot(self.vectors[item]) < self.copy_cosine

@@ -139,7 +139,7 @@ class _Greedy:
             if limits.groups is None and len(self.picks) == limits.top_n:
                 return self._finish("top_n")
             allowed, limit = self._allowed()
-            if self._negligible(self.left) or (allowed is not None and self._only_filler(allowed)):
+            if limits.saturation and (self._negligible(self.left) or self._only_filler(allowed)):
                 owed = np.zeros(self.function.size, bool)
                 owed[list(self.owed)] = True
                 allowed = owed if allowed is None else owed & allowed
@@ -172,9 +172,9 @@ class _Greedy:
         whole = self.at_stake + (self.function.out_of_reach if self.picks else 0.0)
         return gain < self.limits.saturation * whole * TIE
 
-    def _only_filler(self, allowed: Flags) -> bool:
+    def _only_filler(self, allowed: Flags | None) -> bool:
         """Whether all that the limits still admit is negligible, though what they bar is not."""
-        if not self.limits.saturation or not self.picks:
+        if allowed is None or not self.picks:
             return False
         if not self._negligible(self.left - self.bounds[~allowed].sum()):
             return False
