@@ -12,6 +12,7 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 TINY = 1e-30
+WHOLE = (int, Integral)  # the first is much quicker to check
 
 
 def numbers(values: ArrayLike, name: str, dtype: type = np.float64) -> Floats:
@@ -21,6 +22,7 @@ def numbers(values: ArrayLike, name: str, dtype: type = np.float64) -> Floats:
         raise ValueError(f"{name} must hold only numbers, in rows of one width: {error}") from None
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def unit_rows(vectors: ArrayLike, name: str = "vectors", width: int | None = None) -> Floats:
     """A float32 copy of a matrix with each row scaled to length 1. Zero rows stay zero."""
     matrix = numbers(vectors, name, np.float32)
@@ -30,11 +32,12 @@ def unit_rows(vectors: ArrayLike, name: str = "vectors", width: int | None = Non
         raise ValueError(f"{name} must be a matrix with a vector in each row, got shape {matrix.shape}")
     if width is not None and matrix.shape[1] != width:
         raise ValueError(f"{name} must have width {width} like the other vectors, got {matrix.shape[1]}")
-    with np.errstate(over="ignore", invalid="ignore"):
-        squares = np.vecdot(matrix, matrix)
-    if len(squares) and not math.isfinite(squares[squares.argmax()]):
-        row = int(np.isfinite(squares).argmin())
-        raise ValueError(f"{name}[{row}] holds NaN, infinity or a value too large to square")
+    squares = np.vecdot(matrix, matrix)
+    least, most = (squares.item(squares.argmin()), squares.item(squares.argmax())) if len(matrix) else (1, 1)
+    if not math.isfinite(most):
+        raise ValueError(f"{name}[{squares.argmax()}] holds NaN, infinity or a value too large to square")
+    if 1 - 1e-6 < least <= most < 1 + 1e-6:  # as most models give them
+        return matrix.copy()
     scaled: Floats = matrix * (1 / np.sqrt(np.maximum(squares, TINY)))[:, None]
     return scaled
 
@@ -50,7 +53,7 @@ def one_each(values: ArrayLike, name: str, count: int) -> Floats:
 
 
 def check_count(value: object, name: str, least: int = 1) -> None:
-    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or value < least):
+    if value is not None and (isinstance(value, bool) or not isinstance(value, WHOLE) or value < least):
         raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
 
 

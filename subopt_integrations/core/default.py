@@ -35,11 +35,12 @@ def default_objective(pool: Candidates) -> SetFunction:
         floor = floor_of(relevance, sample) if pool.one_space else floor_of(sample)
         unrelated = floor if pool.one_space else unrelated
     best = relevance.max(axis=1, keepdims=True)
-    odds = np.exp((relevance - best) / (TEMPERATURE * (1 - unrelated)), dtype=np.float64) * (relevance > 0)
-    weights = (1 / len(odds) / np.maximum(odds.sum(axis=1), 1)) @ odds
+    odds = np.exp((relevance - best) / (TEMPERATURE * (1 - unrelated)), dtype=np.float64)
+    odds *= relevance > 0
+    weights = (1 / len(odds) / np.maximum(odds.sum(axis=1), 1)).dot(odds)
     function = weighted_cover(pool, weights, floor)
-    match = (float(best.max()) - unrelated) / (1 - unrelated)
-    function.out_of_reach = function.total * out_of_reach(match, float(weights.max()))
+    match = (best.item(best.argmax()) - unrelated) / (1 - unrelated)
+    function.out_of_reach = function.total * out_of_reach(match, weights.item(weights.argmax()))
     return function
 
 
@@ -60,7 +61,7 @@ def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFuncti
     """Each item has a row of this weight, which only items that are much like it cover."""
     vectors, weights = pool.vectors, weights.copy()
     heavy = heavy_rows(weights)
-    rows = rows_for(vectors[heavy], weights[heavy], len(vectors))
+    rows = rows_for(vectors.take(heavy, axis=0), weights[heavy], len(vectors))
     seen = ramp(nearest(rows.vectors, pool.seen)[1], *OVERLAP, floor) if len(pool.seen) else None
     matrix = ramp(vectors @ rows.vectors.T, *OVERLAP, floor)
     copies = np.bincount((matrix == 1).ravel().nonzero()[0] % matrix.shape[1], minlength=matrix.shape[1])
@@ -75,8 +76,8 @@ def weighted_cover(pool: Candidates, weights: Floats, floor: float) -> SetFuncti
 
 def heavy_rows(weights: Floats) -> Ints:
     """The rows worth comparing with every item, heaviest first. Only its own item covers a light row."""
-    count = max(np.count_nonzero(weights >= HEAVY_SHARE * weights.max()), HEAVY_ROWS)
-    return np.argsort(-weights, kind="stable")[:count]
+    order = (-weights).argsort(kind="stable")
+    return order[: max(np.count_nonzero(weights >= HEAVY_SHARE * weights.item(order[0])), HEAVY_ROWS)]
 
 
 class _Distinct(SetFunction):

@@ -4,7 +4,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, totals
 from .greedy import ALL, Items, SetFunction
-from .similarity import Rows, nearest
+from .similarity import Rows, nearest, similarities
 
 BLOCK = 1 << 17  # cells worked on at once: they stay in the processor's cache
 CALL = 1 << 14  # cells that take about as long as numpy's overhead for a refresh
@@ -23,8 +23,9 @@ class Coverage(SetFunction):
         self.seen = np.zeros(len(weights), np.float32) if seen is None else seen.astype(np.float32)
         self.step = max(BLOCK // max(len(weights), 1), 1)
         self.batch = max(CALL // max(len(weights), 1), 8)
+        self.zeros = np.zeros((min(self.size, self.step), len(weights)), np.float32)  # faster than a scalar
         self.held = 0.0 if seen is None else float(self.seen @ weights)
-        self.total = float(np.maximum(self._best(), self.seen) @ weights)
+        self.total = float(np.maximum(self._best(), self.seen).dot(weights))
 
     def reset(self) -> None:
         self.cover = self.seen.copy()
@@ -34,9 +35,8 @@ class Coverage(SetFunction):
             items is ALL or (not isinstance(items, slice) and len(items) > self.step)
         ):
             return np.concatenate([self.gains(block) for block in self._blocks(items)])
-        excess = np.maximum(self._offer(items), self.cover)
-        excess -= self.cover
-        gains: Floats = excess.dot(self.weights)
+        excess = self._offer(items) - self.cover
+        gains: Floats = np.maximum(excess, self.zeros[: len(excess)], out=excess).dot(self.weights)
         return gains
 
     def add(self, item: int) -> None:
@@ -64,12 +64,12 @@ class FacilityLocation(Coverage):
     def __init__(self, vectors: Floats, rows: Rows, seen: Floats) -> None:
         cover = nearest(rows.vectors, seen)[1].clip(0) if len(seen) else None
         self.symmetric = vectors is rows.vectors
-        super().__init__(vectors @ rows.vectors.T, rows.weights, cover)
+        super().__init__(similarities(vectors, rows.vectors), rows.weights, cover)
         self.exact = rows.cluster is None
 
     def tighten(self, bounds: Floats, item: int) -> None:
         """Only the rows whose cover rises change any gain, and after t picks they are about 1/t of all."""
-        if not self.symmetric or self.size <= self.batch:
+        if not self.symmetric:
             return
         rising, drops = (self.matrix[item] > self.cover).nonzero()[0], np.zeros(self.size)
         with np.errstate():

@@ -124,6 +124,7 @@ class _Greedy:
         self.noise = function.noise * function.total
         # Stale gains: by submodularity, upper bounds on the true ones.
         self.bounds, self.fresh = function.gains(ALL), True
+        self.eager = function.size <= function.batch
         self.left = function.total - function.held
         self.spent = 0.0
         self.opened: set[int] = set()
@@ -184,9 +185,8 @@ class _Greedy:
 
     def _best(self, allowed: Flags | None) -> int | None:
         """The item with the greatest worth: its gain, or its gain per cost."""
-        function = self.function
-        if not self.fresh and function.size <= function.batch:
-            self.bounds, self.fresh = function.gains(ALL), True
+        if self.eager and not self.fresh:
+            self.bounds, self.fresh = self.function.gains(ALL), True
         rates: Floats | Flags | None = allowed
         if self.per_cost:
             rates = (self.bounds > self.noise) / np.maximum(self.per_cost.prices, TINY)
@@ -228,7 +228,8 @@ class _Greedy:
         self.picks.append(item)
         self.gains.append(gain)
         self.left -= gain
-        self.function.tighten(self.bounds, item)
+        if not self.eager:
+            self.function.tighten(self.bounds, item)
         self.bounds[item], self.fresh = 0, False
         self.function.add(item)
         self.owed.update(self.function.twins(item))
@@ -240,7 +241,7 @@ class _Greedy:
 
     def _finish(self, limit: StopReason | None) -> Run:
         limits, useful = self.limits, self.bounds > self.noise
-        if not useful.any() or (self.picks and self.left <= self.noise and self.function.exact):
+        if not np.count_nonzero(useful) or (self.picks and self.left <= self.noise and self.function.exact):
             return Run(self.picks, self.gains, "exhausted")
         if limit is None or (self._negligible(self.left) and not useful[list(self.owed)].any()):
             return Run(self.picks, self.gains, "saturation")

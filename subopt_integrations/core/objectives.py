@@ -10,7 +10,7 @@ from .arrays import Floats, Ints, one_each
 from .default import default_objective
 from .functions import Coverage, FacilityLocation, SetCover
 from .greedy import ALL, Items, SetFunction
-from .similarity import Candidates, nearest, rows_for
+from .similarity import Candidates, nearest, rows_for, similarities
 
 
 class Objective(Protocol):
@@ -65,7 +65,8 @@ class _QueryCoverage(Coverage):
         strengths = np.ones((len(pool.seen), 1)) if pool.seen_relevance is None else pool.seen_relevance.T
         for vector, strength in zip(pool.seen, strengths, strict=True):
             np.maximum(seen, self._combine((rows.vectors @ vector)[None], strength[None])[0], out=seen)
-        super().__init__(pool.vectors @ rows.vectors.T, np.tile(rows.weights, len(relevance)), seen.ravel())
+        matrix = similarities(pool.vectors, rows.vectors)
+        super().__init__(matrix, np.tile(rows.weights, len(relevance)), seen.ravel())
         self.exact = rows.cluster is None
 
     def add(self, item: int) -> None:

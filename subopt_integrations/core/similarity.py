@@ -11,6 +11,7 @@ MOST_ITEMS = 500_000
 MOST_QUERIES = 1_000
 MOST_CELLS = 100_000_000  # 400 MB: every pair of 10,000 items
 FEWEST_ROWS = 512
+STRIP = 256
 WIDE = 0.3  # no narrow model gives a cosine this low
 HIGHEST_FLOOR = 0.85
 
@@ -61,6 +62,18 @@ def rows_for(vectors: Floats, weights: Floats | None = None, items: int | None =
     shares = (weights / np.maximum(mass, TINY)[cluster]).astype(np.float32)
     members = np.split(cluster.argsort(kind="stable"), np.bincount(cluster, minlength=room).cumsum()[:-1])
     return Rows(np.array([shares[group] @ vectors[group] for group in members]), mass, cluster)
+
+
+def similarities(vectors: Floats, others: Floats) -> Floats:
+    """Every cosine. A symmetric product is mirrored in strips, as numpy does it cell by cell, and slowly."""
+    if others is not vectors or len(vectors) <= STRIP:
+        return vectors @ others.T
+    matrix = np.empty((len(vectors), len(vectors)), np.float32)
+    for at in range(0, len(vectors), STRIP):
+        end = at + STRIP
+        np.matmul(vectors[at:end], vectors[at:].T, out=matrix[at:end, at:])
+        matrix[end:, at:end] = matrix[at:end, end:].T
+    return matrix
 
 
 def nearest(vectors: Floats, others: Floats) -> tuple[Ints, Floats]:

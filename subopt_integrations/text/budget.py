@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from numbers import Integral
 
 import numpy as np
 
+from ..core.arrays import WHOLE
 from ..core.greedy import Costs
 from ..embedders.base import Span
 from .units import GAP, Units
@@ -25,7 +25,7 @@ class Meter:
 
     def count(self, text: str) -> int:
         count = self.counter(text)
-        if not (type(count) is int or isinstance(count, Integral)) or count < 0:
+        if not isinstance(count, WHOLE) or count < 0:
             raise ValueError(f"token_counter must return a whole number of at least 0, got {count!r:.40}")
         return int(count)
 

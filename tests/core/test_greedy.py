@@ -118,3 +118,16 @@ def test_above_ten_thousand_items_the_result_says_that_it_is_not_exact():
     result = select_vectors(vectors, objective="facility_location", top_n=4, saturation=None)
     assert not result.exact
     assert sorted(topics[list(result.indices)]) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bounds_that_are_lowered_after_each_pick_lose_no_winner(seed):
+    vectors = scattered(seed, 600, width=24)[[*range(600), *range(100)]]
+    similarity, cover, picks = (vectors @ vectors.T).clip(0), np.zeros(700), []
+    for _ in range(120):
+        gains = (similarity - cover).clip(0).sum(axis=1)
+        picks.append(int((gains >= gains.max() * (1 - 2e-6)).argmax()))
+        cover = np.maximum(cover, similarity[picks[-1]])
+    result = select_vectors(vectors, objective="facility_location", saturation=None)
+    assert list(result.indices[:120]) == picks
+    assert (sorted(result.indices), result.stop_reason) == (list(range(600)), "exhausted")
