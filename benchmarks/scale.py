@@ -53,6 +53,7 @@ def select(texts: list[str], query: str | None, **options: Any) -> None:
 def main(folder: Path) -> None:
     cases = [case for group in load_cases(folder).values() for case in group]
     chunks, query = list(dict.fromkeys(chunk for case in cases for chunk in case.chunks)), cases[0].query
+    chunks += [" ".join(chunk.split()[::-1]) for chunk in chunks]  # the cases alone fall just short
     count = int(np.cumsum([len(analyse(chunk).sentences) for chunk in chunks]).searchsorted(SIZE)) + 1
     corpus, words = chunks[:count], [" ".join(" ".join(chunks).split()[:SIZE])]
     model = LocalEmbedder()
@@ -84,10 +85,10 @@ def main(folder: Path) -> None:
             )
 
     # The same number of rows as at 50,000, on a pool that exact greedy can still hold.
-    part, rows = vectors[:20_000], similarity.MOST_CELLS // SIZE
+    part, rows = vectors[:20_000], similarity.CLUSTER_CELLS // SIZE
     shares = []
-    for cells in (rows * len(part), len(part) ** 2):
-        with patch.object(similarity, "MOST_CELLS", cells):
+    for change in ({"CLUSTER_CELLS": rows * len(part)}, {"MOST_CELLS": len(part) ** 2}):
+        with patch.multiple(similarity, **change):
             shares.append(coverage(part, pick(part, objective="facility_location").indices))
     print(f"\nCoverage of 20,000 sentences with {rows:,} rows: {shares[0] / shares[1]:.2%} of exact greedy's")
 

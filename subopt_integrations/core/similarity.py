@@ -10,6 +10,7 @@ from .arrays import TINY, Floats, Ints, totals
 MOST_ITEMS = 500_000
 MOST_QUERIES = 1_000
 MOST_CELLS = 100_000_000  # 400 MB: every pair of 10,000 items
+CLUSTER_CELLS = 50_000_000  # past that, rows are clusters, and fewer do as well
 FEWEST_ROWS = 512
 STRIP = 256
 WIDE = 0.3  # no narrow model gives a cosine this low
@@ -53,9 +54,10 @@ def rows_for(vectors: Floats, weights: Floats | None = None, items: int | None =
     A cosine is linear in the row, so a cluster's mean stands for it far better than one member does.
     """
     weights = np.ones(len(vectors), np.float32) if weights is None else weights
-    room = max(MOST_CELLS // (items or len(vectors) or 1), FEWEST_ROWS)
-    if len(vectors) <= room:
+    items = items or len(vectors)
+    if len(vectors) * items <= MOST_CELLS or len(vectors) <= FEWEST_ROWS:
         return Rows(vectors, weights)
+    room = max(CLUSTER_CELLS // items, FEWEST_ROWS)
     centres = vectors[np.random.default_rng(0).choice(len(vectors), room, replace=False)]
     cluster, _ = nearest(vectors, centres)
     mass = totals(cluster, weights, room)

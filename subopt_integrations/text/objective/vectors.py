@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Flags, Floats, unit_rows
+from ...core.arrays import TINY, Flags, Floats
 from ...core.similarity import Candidates
 from ...embedders.base import pool_tokens
 from .. import terms
@@ -24,7 +24,8 @@ def term_vectors(pool: Pool, texts: Sequence[bytes]) -> Floats:
     signs = 1 if len(pool.vocabulary) <= WIDTH else (codes >> FLAG_BITS & 1) * 2 - 1  # collisions cancel
     vectors = np.zeros((len(texts), min(len(pool.vocabulary), WIDTH) or 1), np.float32)
     vectors[holders, found % vectors.shape[1]] = signs * np.append(pool.rarity + 0.02, 0)[found]
-    return unit_rows(vectors)
+    vectors /= np.sqrt(np.vecdot(vectors, vectors) + TINY)[:, None]  # in place, as it may be large
+    return vectors
 
 
 def unit_codes(pool: Pool, units: Units) -> list[bytes]:
@@ -43,7 +44,9 @@ def trusted_vectors(pool: Pool, units: Units, vectors: Floats, trusted: Flags) -
     by_terms = term_vectors(pool, unit_codes(pool, units))
     if not trusted.any():
         return by_terms
-    return np.hstack([vectors * trusted[:, None], by_terms * ~trusted[:, None]])
+    both = np.hstack([vectors, by_terms])
+    both[trusted, vectors.shape[1] :] = both[~trusted, : vectors.shape[1]] = 0
+    return both
 
 
 def candidates(pool: Pool, units: Units, meaning: Meaning, least_trust: float) -> Candidates:
