@@ -6,15 +6,17 @@ import multiprocessing
 import pickle
 import sys
 import threading
+import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from adapters.harness import LangChain, LlamaIndex
 from hosted.server import KEY, Server
 from text.samples import ANSWER, BENEFITS, POOL, QUERY, bag_of_words, count_words
 
-from subopt_integrations import LocalEmbedder, Selector
+from subopt_integrations import LocalEmbedder, Selection, Selector
 from subopt_integrations.embedders import cache, local
 
 PATIENCE = 20  # seconds; only a failing test waits this long
@@ -111,6 +113,25 @@ async def test_a_cancelled_call_harms_neither_its_neighbour_nor_the_next(interfa
     released.set()
     expected = interface.run_sync(interface.make(bag_of_words), items, QUERY)
     assert await neighbour == await interface.arun(component, items, QUERY) == expected
+
+
+@pytest.mark.parametrize("fails", [False, True])
+@pytest.mark.parametrize("way", ["threads", "tasks"])
+async def test_simultaneous_calls_share_one_embedding_but_not_its_failure(way, fails):
+    asked, first = [], threading.Lock()
+
+    def model(texts):
+        time.sleep(0.05)  # the other calls arrive meanwhile
+        if fails and first.acquire(blocking=False):
+            raise ConnectionError
+        asked.extend(texts)
+        return bag_of_words(texts)
+
+    selector = Selector(embeddings=model)
+    call = selector.aselect if way == "tasks" else partial(asyncio.to_thread, selector.select)
+    results = await asyncio.gather(*(call(POOL) for _ in range(8)), return_exceptions=True)
+    assert sum(isinstance(result, Selection) for result in results) == 8 - fails
+    assert fails or sorted(asked) == sorted(POOL)
 
 
 def test_memory_is_flat_over_distinct_queries(monkeypatch):

@@ -1,12 +1,18 @@
-"""Embeds each distinct text once."""
+"""Embeds each distinct text once, even when calls ask for it at the same time."""
 
-from collections.abc import Sequence
+import asyncio
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from ..memory import Memory
 from .base import Embedder, Encoding, Request
 
 DOCUMENT_BYTES = 256 << 20
 QUERY_BYTES = 4 << 20  # apart, so that a stream of new queries neither grows memory nor evicts documents
+
+Done = TypeVar("Done", threading.Event, asyncio.Event)
 
 
 class Cache:
@@ -16,14 +22,46 @@ class Cache:
         self.embedder = embedder
         self._documents: Memory[Request, Encoding] = Memory(DOCUMENT_BYTES)
         self._queries: Memory[Request, Encoding] = Memory(QUERY_BYTES)
+        self._pending: dict[tuple[object, Request], Any] = {}
 
     def encode(self, requests: Sequence[Request]) -> dict[Request, Encoding]:
         known, missing = self._look_up(requests)
-        return known | self._store(missing, self.embedder.encode(missing)) if missing else known
+        if not missing:
+            return known
+        with self._claim(missing, None, threading.Event()) as (own, others):
+            known |= self._store(own, self.embedder.encode(own) if own else [])
+        for other in others:
+            other.wait()
+        shared, failed = self._look_up([request for request in missing if request not in known])
+        return known | shared | self._store(failed, self.embedder.encode(failed) if failed else [])
 
     async def aencode(self, requests: Sequence[Request]) -> dict[Request, Encoding]:
         known, missing = self._look_up(requests)
-        return known | self._store(missing, await self.embedder.aencode(missing)) if missing else known
+        if not missing:
+            return known
+        with self._claim(missing, asyncio.get_running_loop(), asyncio.Event()) as (own, others):
+            known |= self._store(own, await self.embedder.aencode(own) if own else [])
+        for other in others:
+            await other.wait()
+        shared, failed = self._look_up([request for request in missing if request not in known])
+        return known | shared | self._store(failed, await self.embedder.aencode(failed) if failed else [])
+
+    @contextmanager
+    def _claim(
+        self, requests: list[Request], loop: object, done: Done
+    ) -> Iterator[tuple[list[Request], set[Done]]]:
+        """The requests that no other call is encoding, and the events of the calls that have the rest.
+
+        Threads wait only for threads, and tasks for tasks of their own loop, so no wait can block its end.
+        """
+        owners = [self._pending.setdefault((loop, request), done) for request in requests]
+        own = [request for request, owner in zip(requests, owners, strict=True) if owner is done]
+        try:
+            yield own, set(owners) - {done}
+        finally:
+            for request in own:
+                del self._pending[loop, request]
+            done.set()
 
     def _memory(self, request: Request) -> Memory[Request, Encoding]:
         return self._queries if request.task == "query" else self._documents
