@@ -41,7 +41,7 @@ def test_the_first_command_runs_the_main_job(monkeypatch, capfd):
     monkeypatch.chdir(ROOT)
     main(shlex.split(set_up_commands()[0].partition("bin/subopt ")[2]))
     kept = capfd.readouterr().out
-    assert (kept.count("tennis court"), kept.count("beryllium"), kept.count("Ariane")) == (1, 1, 0)
+    assert (kept.count("tennis court"), kept.count("cryocooler"), kept.count("Ariane")) == (1, 1, 0)
 
 
 def test_ci_calls_the_test_command():

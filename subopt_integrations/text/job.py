@@ -20,6 +20,7 @@ from .objective import goal_for
 from .options import Options
 from .passages import analyse, name_codes
 from .pool import Pool
+from .questions import with_parts
 from .relevance.judgement import judge
 from .tokens import count_tokens
 from .units import Units
@@ -53,9 +54,10 @@ class Job:
         )
         self.units = Units.of(options.unit, self.pool)
         check_size(max(len(self.pool.owner), len(self.units.owner)), MOST_ITEMS, "sentences or words")
-        self.plan = Plan(
-            embedder, options.unit, self.pool, inputs.queries, [inputs.vectors[i] for i in first]
-        )
+        queries = inputs.queries
+        if options.objective == "default" and not options.scorer:
+            queries = [part for query in queries for part in with_parts(query)]
+        self.plan = Plan(embedder, options.unit, self.pool, queries, [inputs.vectors[i] for i in first])
         self.requests = self.plan.requests
 
     def finish(self, replies: Mapping[Request, Encoding]) -> Selection:

@@ -76,3 +76,30 @@ def test_a_different_statement_in_the_same_words_is_not_a_copy(choose, texts):
 )
 def test_a_rearranged_sentence_is_a_copy(choose, unit, pair):
     assert choose([*pair, *NOISE], pair[0], unit=unit).indices in {(0,), (1,)}
+
+
+def test_a_thing_said_three_ways_does_not_crowd_out_the_rest(by_model, unit):
+    texts = [
+        "Python is widely used for web development.",
+        "Web development is a common use of Python.",
+        "Python is often used for web development work.",
+        "Data scientists rely on Python libraries such as pandas.",
+        "System administrators automate chores with Python scripts.",
+        *NOISE,
+    ]
+    query = "What is Python used for?"
+    assert {3, 4} <= set(by_model(texts, query, unit=unit, top_n=3, saturation=None).indices)
+    assert {3} <= set(by_model(texts, query, unit=unit).indices) <= set(range(5))
+
+
+@pytest.mark.parametrize("joint", [", and where", "? Where"])
+def test_each_question_in_a_query_is_served(by_model, unit, joint):
+    texts = [
+        "The Skarra ferry company was founded by Ida Moen.",
+        "Ida Moen founded the Skarra ferry company.",
+        "Its headquarters are in Port Ellis.",
+        *NOISE,
+    ]
+    assert (
+        2 in by_model(texts, f"Who founded the Skarra ferry company{joint} is it based?", unit=unit).indices
+    )

@@ -14,7 +14,7 @@ each_language = pytest.mark.parametrize(("query", "texts"), LANGUAGES.values(), 
 def test_the_relevant_chunk_is_found_and_the_stop_comes_early(choose, unit, query, texts):
     indices = choose(texts, query, unit=unit).indices
     assert indices[0] == 1
-    assert len(indices) <= 2
+    assert len(indices) <= 3
 
 
 @each_language

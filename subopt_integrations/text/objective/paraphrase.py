@@ -15,6 +15,7 @@ from .vectors import term_vectors
 BY_MODEL = (0.55, 0.95)
 BY_TERMS = (0.3, 0.9)
 SAME_PASSAGE = 0.6  # of that way is discounted within a passage, whose sentences look alike anyway
+SAME = (0.65, 0.95)  # between these covers, two sentences come to share one weight
 
 
 def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints, unit: Unit) -> Floats:
@@ -28,6 +29,7 @@ def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints
         np.copyto(
             alike, ramp(vectors @ vectors[rows].T, *BY_TERMS), where=~(trusted[:, None] & trusted[rows])
         )
+    alike *= alike * (3 - 2 * alike)  # a close paraphrase leaves next to nothing, and a loose one nearly all
     together = pool.owner[:, None] == pool.owner[rows]
     alike[together] = ramp(alike[together], SAME_PASSAGE, 1)
     alike *= _has_the_facts(pool, rows)
@@ -39,6 +41,14 @@ def paraphrases(pool: Pool, meaning: Meaning, duplicates: Duplicates, rows: Ints
         parted[first, column[second]] = True
         alike *= ~parted[pool.row]
     return alike
+
+
+def counted_once(weights: Floats, alike: Floats) -> Floats:
+    """Weights under which a thing said three ways counts no more than one said once. `alike` is square."""
+    same = ramp(alike.copy(), *SAME)
+    np.fill_diagonal(same, 1)
+    shares: Floats = weights * weights / (weights @ same)
+    return shares
 
 
 def _cosines(pool: Pool, meaning: Meaning, rows: Ints, unit: Unit) -> Floats:

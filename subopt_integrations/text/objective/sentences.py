@@ -16,12 +16,12 @@ from ..meaning import Meaning
 from ..pool import Pool, distinct, ranges
 from ..relevance.model import View
 from ..units import Units
-from .paraphrase import paraphrases
+from .paraphrase import counted_once, paraphrases
 from .twins import twin_links
 from .vectors import candidates
 
-TERM_SHARE = 0.15  # the weight of the query's terms, where the sentences have 1
-OWN_SHARE = 0.02  # of a sentence's weight is met by its own words only, never by a paraphrase
+TERM_SHARE = 0.2  # the weight of the query's terms, where the sentences have 1
+OWN_SHARE = 0.002  # of a sentence's weight is met by its own words only, never by a paraphrase
 MATTERS = 0.1  # of the top weight
 LEAST_WEIGHT = 1e-9
 MOST_PAIRS = 10_000_000  # of sentences are compared
@@ -58,9 +58,10 @@ class SentenceCover(SetFunction):
             matters = own >= MATTERS * own.max()
             heavy = heavy_rows(own)[: max(MOST_PAIRS // len(pool.owner), 16)]
             self.heavy = heavy = heavy[own[heavy] > 0]
-            self.soft = self._by_paraphrase(
-                paraphrases(pool, meaning, self.duplicates, heavy, units.kind), own
-            )
+            alike = paraphrases(pool, meaning, self.duplicates, heavy, units.kind)
+            own[heavy] = counted_once(own[heavy], alike[heavy])
+            own /= own.sum()
+            self.soft = self._by_paraphrase(alike, own)
             self.out_of_reach = out_of_reach(max(view.match.max() for view in views), own.max())
             own[heavy] *= OWN_SHARE
         else:

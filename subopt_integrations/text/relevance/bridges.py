@@ -5,21 +5,24 @@ This finds the next hop of a question that needs several, whose evidence may sha
 
 import numpy as np
 
-from ...core.arrays import TINY, Floats, totals
+from ...core.arrays import TINY, Floats, Ints, totals
+from ...core.similarity import ramp
 from ..meaning import Meaning, Question
 from ..pool import Pool
 from .by_terms import Asked, Signals
 from .by_vectors import TokenMatches
 
 LIKELY = 8  # this many of the likeliest sentences may name other passages' headings
+RESTATES = (0.75, 0.9)  # cosines
 
 
-def bridge_signals(pool: Pool, asked: Asked, chances: Floats) -> Signals:
+def bridge_signals(pool: Pool, meaning: Meaning, asked: Asked, chances: Floats) -> Signals:
     size, owner, row = pool.size, pool.owner[: pool.size], pool.row[: pool.size]
     holders, words, in_source = pool.mentions
     # For each mention of a term, the chance that a sentence from another source has it too.
-    mass = chances[holders]
-    elsewhere = (np.bincount(words, mass)[words] - np.bincount(in_source, mass)[in_source]).clip(0)
+    mass, likely = chances[holders], np.argsort(-chances, kind="stable")[:LIKELY]
+    elsewhere = np.bincount(words, mass)[words] - np.bincount(in_source, mass)[in_source]
+    elsewhere = (elsewhere - _restated(pool, meaning, chances, likely)[holders]).clip(0)
     shared = elsewhere * asked.unasked[words] ** 2
     names = np.sqrt(np.bincount(holders, shared * pool.is_name[words], size).clip(0, 1))[row]
     echo = np.zeros(size)
@@ -32,16 +35,24 @@ def bridge_signals(pool: Pool, asked: Asked, chances: Floats) -> Signals:
         "shared_terms": np.sqrt(np.bincount(holders, shared, size).clip(0, 1))[row],
         "shared_answer": np.sqrt(echo)[row],
         "unmet_terms": asked.present @ (asked.weights * (1 - chances @ asked.present)),
-        **_naming(pool, asked, chances),
+        **_naming(pool, asked, chances, likely),
     }
 
 
-def _naming(pool: Pool, asked: Asked, chances: Floats) -> Signals:
+def _restated(pool: Pool, meaning: Meaning, chances: Floats, likely: Ints) -> Floats:
+    """For each sentence, the chance of those elsewhere that say the same, and so are no hop from it."""
+    owner = pool.owner[: pool.size]
+    vectors = meaning.passages[owner] if meaning.sentences is None else meaning.sentences[: pool.size]
+    same = ramp(vectors @ vectors[likely].T, *RESTATES, meaning.pair_floor)
+    restated: Floats = (same * (owner[:, None] != owner[likely])) @ chances[likely]
+    return restated
+
+
+def _naming(pool: Pool, asked: Asked, chances: Floats, likely: Ints) -> Signals:
     """Which sentences stand under a heading that a likely sentence names, and which do the naming."""
     heading, titles = pool.heading[: pool.size], pool.headings
     named, naming = np.zeros(titles.size), np.zeros(pool.size)
     if len(titles.terms):
-        likely = np.argsort(-chances, kind="stable")[:LIKELY]
         shares = asked.unasked[titles.terms] / (titles.total(asked.unasked) + 0.2)[titles.holders]
         says = pool.sentences.table(titles.terms, only=likely)
         cells = np.arange(len(likely))[:, None] * titles.size + titles.holders

@@ -22,6 +22,11 @@ LINKED = 0.35  # of the best match
 UNLINKED_PENALTY = 4.0
 ANSWER_BONUS = 2.0  # about what the weights take off a sentence for being a question
 
+ON_TOPIC = 0.6  # of the best match
+FEW = (7, 20)  # as this many sentences are on topic,
+SOFTENING = 0.3  # the share taken off the logits fades from this to 0
+OFF_TOPIC_LOGITS = 8.0  # keeps the rest from gaining by that
+
 
 class View(NamedTuple):
     """One query's view of the candidate sentences."""
@@ -51,7 +56,7 @@ class Looks:
         unmet = unmet_signals(self.pool, self.meaning, self.question, self.matches, chances)
         return (
             self.first
-            | bridge_signals(self.pool, self.asked, chances)
+            | bridge_signals(self.pool, self.meaning, self.asked, chances)
             | unmet
             | {"first_logits": first_logits}
         )
@@ -66,11 +71,19 @@ def view_of(pool: Pool, meaning: Meaning, question: Question) -> View:
     logits = _logits(signals, meaning.tier, "second", trust)
     # Labelled pools hold near misses. Text with no link at all must weigh nothing, however much of it comes.
     link = np.max([match, signals["named"], signals["passage_shared_names"]], axis=0)
-    logits -= UNLINKED_PENALTY * (1 - link / (LINKED * match.max() + 1e-9)).clip(0, 1)
+    link /= max(match.max(), 1e-9)
+    logits -= UNLINKED_PENALTY * (1 - link / LINKED).clip(0, 1)
     # In an FAQ, it is the question that matches, and the next sentence that answers.
     answers = (pool.before(signals["question"] * 1.0) > 0) & ~signals["question"].astype(bool)
     logits[answers] = np.maximum(logits, pool.before(logits) + ANSWER_BONUS)[answers]
-    return View(looks.asked, logits, match)
+    return View(looks.asked, _among_few(pool, logits, (link / ON_TOPIC).clip(0, 1)), match)
+
+
+def _among_few(pool: Pool, logits: Floats, on_topic: Floats) -> Floats:
+    """The weights find evidence among scores of near misses. If few sentences are on topic, more matter."""
+    softening = np.interp(on_topic**2 @ pool.is_first[: pool.size], FEW, (SOFTENING, 0))
+    softened: Floats = logits - softening * (logits + OFF_TOPIC_LOGITS * (1 - on_topic))
+    return softened
 
 
 def _logits(signals: Signals, tier: Tier, look: str, trust: Floats) -> Floats:
