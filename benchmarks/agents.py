@@ -135,10 +135,9 @@ def methods(model: Embedder) -> dict[str, Method]:
         MMR: method(lambda store: store.mmr),
         NO_REPEATS: method(lambda store: without_repeats(store.top)),
         OURS: method(lambda store: store.top, cut()),
-        'Middleware on top-4, unit="chunk"': method(lambda store: store.top, cut(unit="chunk")),
+        "Middleware on top-4, saturation=None": method(lambda store: store.top, cut(saturation=None)),
         "Middleware on top-20": method(lambda store: store.wide, cut()),
-        "Middleware on top-20, saturation=0.2": method(lambda store: store.wide, cut(saturation=0.2)),
-        "Middleware on top-20, saturation=0.25": method(lambda store: store.wide, cut(saturation=0.25)),
+        "Middleware on top-20, saturation=0.22": method(lambda store: store.wide, cut(saturation=0.22)),
         TOOL: method(lambda store: store.top, partial(llamaindex, model=model)),
     }
 
@@ -184,6 +183,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=1, help="use every nth case, for a quick look")
-    parser.add_argument("--threads", type=int, help="for the model; by default one per core")
     arguments = parser.parse_args()
-    main(arguments.folder, arguments.every, LocalEmbedder(threads=arguments.threads))
+    main(arguments.folder, arguments.every, LocalEmbedder())

@@ -160,6 +160,14 @@ def on_text(cases: list[Case]) -> None:
             row(f"{name}, {state}", "bare pass", runner(call, state != "nothing cached"), runner(bare, True))
     lexical = interfaces("lexical")["LangChain"]
     row("LangChain, lexical, new text", "bare pass", runner(lexical, False), runner(bare, True))
+    large = list(dict.fromkeys(chunk for case in cases for chunk in case.chunks))[:200]
+    for name, call in interfaces(LocalEmbedder()).items():
+        row(
+            f"{name}, 200 chunks, cached",
+            "bare passes",
+            lambda call=call: call(large, f"{cases[0].query} {next(serial)}"),
+            lambda: [bare(large[at : at + 20], "") for at in range(0, 200, 20)],
+        )
     selector, chunks, queries = Selector(), cases[0].chunks, [case.query for case in cases[:100]]
     singles = lambda: [selector.select(chunks, query) for query in queries]  # noqa: E731
     row("Selector, 100 queries at once", "100 calls", lambda: selector.select(chunks, queries), singles)
