@@ -147,6 +147,8 @@ class _Greedy:
             item = self._best(allowed)
             if item is None and not self.picks and self.function.total <= TINY:
                 item = self._first(allowed)
+                if item is None and limit:
+                    return Run([], [], limit)
             if item is None:
                 return self._finish(limit)
             self._pick(item)

@@ -58,3 +58,8 @@ def test_the_budget_counts_what_the_prompt_will_hold(unit):
 def test_a_counter_that_returns_no_count_is_named(count):
     with pytest.raises(ValueError, match="token_counter"):
         select([ANSWER], QUERY, embeddings="lexical", token_counter=lambda text: count)
+
+
+def test_a_text_of_no_value_that_does_not_fit_is_stopped_by_the_budget():
+    result = select(["\u200b" * 9], embeddings="lexical", objective="facility_location", max_tokens=1)
+    assert (result.texts, result.stop_reason) == ((), "max_tokens")

@@ -103,3 +103,8 @@ def test_each_question_in_a_query_is_served(by_model, unit, joint):
     assert (
         2 in by_model(texts, f"Who founded the Skarra ferry company{joint} is it based?", unit=unit).indices
     )
+
+
+def test_the_same_search_again_brings_nothing(by_model, unit):
+    texts = [" ".join(BENEFITS[:3]), " ".join(BENEFITS[2:]), *NOISE]
+    assert by_model(texts, BROAD, unit=unit, seen=by_model(texts, BROAD, unit=unit).texts).indices == ()

@@ -121,7 +121,10 @@ class SentenceCover(SetFunction):
         matrix = alike[: pool.size] if self.size == pool.size else pool.by_passage(alike[: pool.size])
         held = column[rows] < len(self.heavy)
         matrix[units[held], column[rows[held]]] = 1
-        covered = np.append(alike[pool.size :].max(axis=0, initial=0), 0)
+        read = np.arange(len(alike)) >= pool.size
+        if len(seen):  # a candidate that was read covers what it would have as a pick
+            read[: pool.size] = np.isin(self.row, seen)
+        covered = np.append(alike[read].max(axis=0, initial=0), 0)
         covered[column[seen]] = 1
         return Coverage(matrix, weights[self.heavy] * (1 - OWN_SHARE), covered[:-1])
 
