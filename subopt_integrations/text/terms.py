@@ -28,7 +28,6 @@ WORD = re.compile(
     r"|[$€£¥%<>≤≥]|[!=]=|\+\+|(?<=\w)#|^[+*/]$|^-[A-Za-z]\b"
 )
 UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
-IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 STEMMERS = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 

@@ -26,6 +26,7 @@ def service():
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # after one refusal, the client hangs up on its other requests
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/v1", calls
         server.shutdown()
