@@ -80,6 +80,11 @@ class Cut:
         self.adapter = self.adapter.model_copy(update={"max_tokens": max(left, 1)})
 
 
+def listing(passages: Sequence[str]) -> str:
+    """A search's passages as the model reads them."""
+    return plain.separator_for(passages).join(passages) or NO_RESULTS
+
+
 def seen_in(texts: Sequence[str], known: Sequence[Candidate] = ()) -> list[str]:
     """The separate passages that a model read in one result."""
     seen = []

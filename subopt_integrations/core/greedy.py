@@ -94,7 +94,7 @@ def maximise(function: SetFunction, limits: Limits) -> Run:
     The run by gain opens with the best single item that fits, which the knapsack bound needs.
     """
     run = _Greedy(function, limits, per_cost=False).run()
-    if run.squeezed and run.stop not in NATURAL_STOPS:
+    if run.squeezed:
         other = _Greedy(function, limits, per_cost=True).run()
         if sum(other.gains) * TIE > sum(run.gains):
             return other

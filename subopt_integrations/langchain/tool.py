@@ -7,8 +7,7 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import StructuredTool
 from langchain_core.tools.retriever import RetrieverInput
 
-from ..adapting.plain import separator_for
-from ..adapting.tools import NO_RESULTS, SEARCH_DESCRIPTION
+from ..adapting.tools import SEARCH_DESCRIPTION, listing
 
 
 def create_search_tool(
@@ -32,7 +31,7 @@ def create_search_tool(
 
     def result(documents: list[Document]) -> tuple[str, list[Document]]:
         passages = [show(document) for document in documents if document.page_content.strip()]
-        return separator_for(passages).join(passages) or NO_RESULTS, documents
+        return listing(passages), documents
 
     def search(query: str) -> tuple[str, list[Document]]:
         return result(retriever.invoke(query))

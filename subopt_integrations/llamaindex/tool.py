@@ -11,8 +11,7 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore
 from llama_index.core.tools import AsyncBaseTool, BaseTool, FunctionTool, ToolOutput, adapt_to_async_tool
 
-from ..adapting.plain import separator_for
-from ..adapting.tools import AGENT_UNIT, NO_RESULTS, SEARCH_DESCRIPTION, Cut, query_of, seen_in
+from ..adapting.tools import AGENT_UNIT, SEARCH_DESCRIPTION, Cut, listing, query_of, seen_in
 from ..selection import Selection
 from .conversation import Conversation
 from .nodes import read, write
@@ -149,5 +148,4 @@ def _readable(result: ToolOutput) -> ToolOutput:
     if result.is_error or (result.blocks and not (nodes and result.content.startswith("[NodeWithScore("))):
         return result
     passages = [each.get_content(MetadataMode.LLM) for each in nodes if each.get_content().strip()]
-    text = separator_for(passages).join(passages) or NO_RESULTS
-    return result.model_copy(update={"blocks": [TextBlock(text=text)]})
+    return result.model_copy(update={"blocks": [TextBlock(text=listing(passages))]})

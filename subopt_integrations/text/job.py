@@ -68,7 +68,8 @@ class Job:
             return Selection(queries=queries, sources=sources, _explain=Explanation(blank))
         pool, units, meaning = self.pool, self.units, self.plan.meaning(replies)
         judged = judge(pool, meaning, options, inputs.scores, self.copies)
-        goal, worth = goal_for(options.objective, pool, units, meaning, judged), judged.worth(pool)
+        worth = judged.worth(pool)
+        goal = goal_for(options.objective, pool, units, meaning, judged, worth)
         run, kept = self._choose(goal.function, worth)
 
         progress = Progress.of(goal.function, run)

@@ -30,15 +30,15 @@ class Goal(NamedTuple):
 
 
 def goal_for(
-    objective: ObjectiveOption, pool: Pool, units: Units, meaning: Meaning, judged: Judgement
+    objective: ObjectiveOption, pool: Pool, units: Units, meaning: Meaning, judged: Judgement, worth: Floats
 ) -> Goal:
     default = objective == "default"
     if default and units.kind != "token":
         cover = SentenceCover(pool, units, meaning, judged.views)
-        return Goal(cover, cover.overlap, pool.owner[: pool.size], judged.worth(pool))
+        return Goal(cover, cover.overlap, pool.owner[: pool.size], worth)
     vectors = candidates(pool, units, meaning, least_trust=1 if default else DOUBTFUL)
     if default:
-        function = word_objective(pool, units, vectors, judged, meaning.pair_floor)
+        function = word_objective(pool, units, vectors, worth if judged.views else None, meaning.pair_floor)
     else:
         if judged.upstream is not None:
             rows = [as_relevance(row) for row in judged.upstream[:, units.sentences(pool)]]

@@ -37,11 +37,8 @@ def unit_codes(pool: Pool, units: Units) -> list[bytes]:
     return [terms.encode(pool.passages[owner].text[start:end]) for owner, (start, end) in owners]
 
 
-def trusted_vectors(pool: Pool, units: Units, vectors: Floats, trusted: Flags) -> Floats:
+def _mixed(vectors: Floats, by_terms: Floats, trusted: Flags) -> Floats:
     """The two kinds of vector take different columns, so one never resembles the other."""
-    if trusted.all():
-        return vectors
-    by_terms = term_vectors(pool, unit_codes(pool, units))
     if not trusted.any():
         return by_terms
     both = np.hstack([vectors, by_terms])
@@ -54,15 +51,17 @@ def candidates(pool: Pool, units: Units, meaning: Meaning, least_trust: float) -
     vectors = _model_vectors(pool, units, meaning)
     trust = meaning.sentence_trust if units.kind == "sentence" else meaning.trust[units.owner]
     trusted, size = trust >= least_trust, units.size
-    compared = trusted_vectors(
-        pool, units, vectors if meaning.compared is None else meaning.compared, trusted
-    )
-    if not meaning.questions:
-        return Candidates(compared[:size], None, compared[size:])
+    compared = vectors if meaning.compared is None else meaning.compared
     relevance: Floats = np.zeros((len(meaning.questions), len(trust)), np.float32)
     if not (trusted.all() and all(question.encoding for question in meaning.questions)):
-        asked = term_vectors(pool, [terms.encode(question.text) for question in meaning.questions])
-        relevance = asked @ term_vectors(pool, unit_codes(pool, units)).T
+        by_terms = term_vectors(pool, unit_codes(pool, units))
+        if not trusted.all():
+            compared = _mixed(compared, by_terms, trusted)
+        if meaning.questions:
+            asked = term_vectors(pool, [terms.encode(question.text) for question in meaning.questions])
+            relevance = asked @ by_terms.T
+    if not meaning.questions:
+        return Candidates(compared[:size], None, compared[size:])
     for row, question in zip(relevance, meaning.questions, strict=True):
         if question.encoding:
             np.copyto(row, vectors @ question.encoding.vector, where=trusted)

@@ -68,7 +68,7 @@ def _with_scorer(pool: Pool, meaning: Meaning, options: Options, views: list[Vie
 def _with_scores(pool: Pool, meaning: Meaning, views: list[View], scores: Floats, insist: bool) -> Judgement:
     owner = pool.owner[: pool.size]
     if not views:
-        views, insist = [view_of(pool, meaning, Question(""))._replace(match=np.ones(pool.size))], True
+        views = [view_of(pool, meaning, Question(""))._replace(match=np.ones(pool.size))]
         share = upstream.INSISTED
     else:
         agreed = agreement(scores, pool.by_passage(np.max([softmax(view.logits) for view in views], axis=0)))
