@@ -4,11 +4,9 @@ Every method searches the case's passages with the same queries and the same den
 those of the tool messages that the model reads, and recall is scored on their union.
 """
 
-import argparse
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,12 +26,14 @@ from subopt_integrations import LocalEmbedder, Selector
 from subopt_integrations.core.arrays import Floats
 from subopt_integrations.display.text import columns
 from subopt_integrations.embedders.base import Embedder
-from subopt_integrations.evaluation import Case, Method, Results, evaluate, load_cases
+from subopt_integrations.evaluation import Case, Method, Results, evaluate
+from subopt_integrations.evaluation.methods import top_k
 from subopt_integrations.evaluation.vectors import SharedEmbedder, model_vectors
 from subopt_integrations.langchain import SubmodularMiddleware, create_search_tool
 from subopt_integrations.llamaindex import SubmodularTool
 from subopt_integrations.text.lexicon import STOP_WORDS
 
+from .comparing import leads, sampled, suites_asked_for
 from .models import cl100k
 
 K, FETCH = 4, 20  # LangChain's defaults for k and for MMR's fetch_k
@@ -75,7 +75,7 @@ class Store:
 
     def _rank(self, query: str) -> tuple[Floats, list[int]]:
         vector = self.model.embed([query], "query")[0]
-        return vector, np.argsort(-(self.vectors @ vector), kind="stable").tolist()
+        return vector, top_k(vector, self.vectors)
 
 
 class Scripted(GenericFakeChatModel):
@@ -154,8 +154,7 @@ def versus(results: Results, method: str, baseline: str) -> str:
     """The gain in recall, its paired standard error, and the share of the tokens. Suites count equally."""
     gaps, shares = [], []
     for suite in results.suites:
-        pairs = zip(results.scores[suite, method, None], results.scores[suite, baseline, None], strict=True)
-        gaps.append([100 * (mine.recall - theirs.recall) for mine, theirs in pairs])
+        gaps.append(leads(results, suite, method, baseline, None))
         shares.append(results.tokens(method, None, suite) / results.tokens(baseline, None, suite))
     gain = np.mean([np.mean(each) for each in gaps])
     error = np.sqrt(sum(np.var(each, ddof=1) / len(each) for each in gaps)) / len(gaps)
@@ -168,20 +167,15 @@ def against_baselines(results: Results) -> str:
     return columns([["Recall gained, in a share of the tokens of", *BASELINES], *rows])
 
 
-def main(folder: Path, every: int, local: Embedder) -> None:
-    suites = {name: cases[::every] for name, cases in load_cases(folder).items()}
+def main(suites: dict[str, list[Case]], local: Embedder) -> None:
     run = partial(evaluate, budgets=[None], token_counter=cl100k, progress=True)
     replays = methods(SharedEmbedder(local))
     frameworks = {OURS: replays[OURS], TOOL: replays.pop(TOOL)}
     results = run(suites, replays)
     print(by_suite(results), against_baselines(results), sep="\n\n", flush=True)
-    sample = {name: cases[::TOOL_EVERY] for name, cases in suites.items()}
+    sample = sampled(suites, TOOL_EVERY)
     print(f"\nBoth frameworks, on one case in {TOOL_EVERY}", by_suite(run(sample, frameworks)), sep="\n\n")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="use every nth case, for a quick look")
-    arguments = parser.parse_args()
-    main(arguments.folder, arguments.every, LocalEmbedder())
+    main(suites_asked_for(__doc__), LocalEmbedder())

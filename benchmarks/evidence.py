@@ -1,9 +1,7 @@
 """Evidence kept for the tokens spent, beside the peers: python -m benchmarks.evidence CASES_FOLDER"""
 
-import argparse
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -12,11 +10,12 @@ import numpy as np
 from subopt_integrations import LocalEmbedder, Selector
 from subopt_integrations.display.text import columns
 from subopt_integrations.embedders.base import Embedder
-from subopt_integrations.evaluation import Case, Results, evaluate, load_cases
+from subopt_integrations.evaluation import Case, Results, evaluate
 from subopt_integrations.evaluation.runner import Method
 from subopt_integrations.evaluation.vectors import shared
 from subopt_integrations.text.relevance.model import WEIGHTS
 
+from .comparing import leads, sampled, suites_asked_for
 from .fit import HELD_OUT
 from .models import E5Embeddings, cl100k, cross_encoder
 from .peers import by_cosine, peers
@@ -85,10 +84,7 @@ def losses(results: Results, method: str, rival: str) -> list[str]:
     found = []
     for suite in results.suites:
         for budget in results.budgets:
-            pairs = zip(
-                results.scores[suite, method, budget], results.scores[suite, rival, budget], strict=True
-            )
-            gaps = [100 * (mine.recall - theirs.recall) for mine, theirs in pairs]
+            gaps = leads(results, suite, method, rival, budget)
             if np.mean(gaps) <= -1:
                 found.append(
                     f"{suite} at {budget}: {np.mean(gaps):.1f} ± {np.std(gaps) / len(gaps) ** 0.5:.1f}"
@@ -96,8 +92,7 @@ def losses(results: Results, method: str, rival: str) -> list[str]:
     return found
 
 
-def main(folder: Path, every: int, local: Embedder) -> None:
-    suites = {name: cases[::every] for name, cases in load_cases(folder).items()}
+def main(suites: dict[str, list[Case]], local: Embedder) -> None:
     model, e5 = shared(local), shared(E5Embeddings())
     assert model
     assert e5
@@ -109,7 +104,7 @@ def main(folder: Path, every: int, local: Embedder) -> None:
     ]:
         print("{} behind {}:".format(*pair), "; ".join(losses(results, *pair)) or "nowhere")
 
-    sample = {name: cases[::3] for name, cases in suites.items()}
+    sample = sampled(suites, 3)
     methods = {
         "Chunks, MiniLM whole-text vectors": ours(Selector(model.embed)),
         "Chunks, e5-small-v2": ours(Selector(e5)),
@@ -126,8 +121,4 @@ def main(folder: Path, every: int, local: Embedder) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="use every nth case, for a quick look")
-    arguments = parser.parse_args()
-    main(arguments.folder, arguments.every, LocalEmbedder())
+    main(suites_asked_for(__doc__), LocalEmbedder())

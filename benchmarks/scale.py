@@ -7,12 +7,11 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
-from subopt_integrations import LocalEmbedder, Selector, select_vectors
+from subopt_integrations import LocalEmbedder, select, select_vectors
 from subopt_integrations.core import similarity
 from subopt_integrations.core.arrays import Floats
 from subopt_integrations.embedders.base import Request
@@ -44,10 +43,6 @@ def blockwise_pass(vectors: Floats) -> None:
 
 def coverage(vectors: Floats, picks: tuple[int, ...]) -> float:
     return float((vectors @ vectors[list(picks)].T).max(axis=1).clip(0).sum())
-
-
-def select(texts: list[str], query: str | None, **options: Any) -> None:
-    Selector(**options).select(texts, query)
 
 
 def main(folder: Path) -> None:

@@ -19,8 +19,6 @@ def race(*runners: Callable[[], object], seconds: float = 3.0) -> list[float]:
     return list(map(median, times))
 
 
-def row(
-    work: str, peer: str, ours: Callable[[], object], theirs: Callable[[], object], seconds: float = 3
-) -> None:
-    mine, other = race(ours, theirs, seconds=seconds)
+def row(work: str, peer: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
+    mine, other = race(ours, theirs)
     print(f"| {work} | {1000 * mine:.3g} | {peer} | {1000 * other:.3g} | {other / mine:.2f} |", flush=True)

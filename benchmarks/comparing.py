@@ -1,0 +1,25 @@
+"""What the benchmarks of evidence share."""
+
+import argparse
+from pathlib import Path
+
+from subopt_integrations.evaluation import Case, Results, load_cases
+
+
+def suites_asked_for(description: str) -> dict[str, list[Case]]:
+    """The cases that the command line names."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="use every nth case, for a quick look")
+    arguments = parser.parse_args()
+    return sampled(load_cases(arguments.folder), arguments.every)
+
+
+def sampled(suites: dict[str, list[Case]], every: int) -> dict[str, list[Case]]:
+    return {name: cases[::every] for name, cases in suites.items()}
+
+
+def leads(results: Results, suite: str, method: str, rival: str, budget: int | None) -> list[float]:
+    """For each case, the points of recall by which the method is ahead."""
+    pairs = zip(results.scores[suite, method, budget], results.scores[suite, rival, budget], strict=True)
+    return [100 * (mine.recall - theirs.recall) for mine, theirs in pairs]
